@@ -1,0 +1,55 @@
+// Package driver is the seam between Remora's API and the protocols that carry
+// it. Programs have no need to import it, and its interfaces gain methods
+// between releases.
+package driver
+
+import (
+	"context"
+
+	"github.com/remora-hbase/remora/hbase"
+)
+
+// A Transport carries calls to a cluster. It is safe for concurrent use.
+//
+// Each call is bounded by its context's deadline or, without one, by the
+// transport's timeout, and retries within that. Failures are *hbase.OpError.
+// No argument is read after its call has returned.
+type Transport interface {
+	// Get returns a row, which has no cells if it was not found.
+	Get(ctx context.Context, table string, get hbase.Get) (hbase.Row, error)
+	// GetMany answers gets[i] with rows[i] and errs[i].
+	GetMany(ctx context.Context, table string, gets []hbase.Get) (rows []hbase.Row, errs []error)
+	// Exists reports whether Get would find any cell.
+	Exists(ctx context.Context, table string, get hbase.Get) (bool, error)
+	// Mutate applies one mutation.
+	Mutate(ctx context.Context, table string, m *hbase.Mutation) error
+	// MutateMany applies mutations in any order, and answers each.
+	MutateMany(ctx context.Context, table string, ms []*hbase.Mutation) []hbase.Result
+	// Scan returns a cursor. It does no I/O.
+	Scan(table string, scan hbase.Scan) (Cursor, error)
+
+	Admin
+
+	// Close fails the calls in progress and returns once the transport's
+	// goroutines and sockets are gone.
+	Close()
+}
+
+// A Cursor yields the rows of a scan, each exactly once. It is for one
+// goroutine at a time.
+type Cursor interface {
+	// Next returns the next row, or io.EOF after the last. After any other
+	// error it may be called again, and goes on from the same place.
+	Next(ctx context.Context) (hbase.Row, error)
+	// Close releases what the scan holds on the server, without waiting.
+	Close()
+}
+
+// Admin is the part of a Transport that changes tables. Each change returns
+// once the cluster has finished it.
+type Admin interface {
+	CreateTable(ctx context.Context, schema hbase.TableSchema, splitKeys []string) error
+	ListTables(ctx context.Context) ([]string, error)
+	// DropTable disables the table if need be, and deletes it.
+	DropTable(ctx context.Context, table string) error
+}

@@ -1,0 +1,53 @@
+package hbase
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// A Cell is one version of one column.
+type Cell struct {
+	Family    string
+	Qualifier string
+	// Timestamp is in milliseconds since the Unix epoch, unless the writer
+	// chose its own.
+	Timestamp int64
+	Value     []byte
+}
+
+// Column returns "family:qualifier".
+func (c Cell) Column() string { return c.Family + ":" + c.Qualifier }
+
+// A Row is the result of a read. It belongs to the caller, and keeping it
+// keeps no other row in memory.
+type Row struct {
+	Key string
+	// Cells are sorted by family, then qualifier, then newest first.
+	Cells []Cell
+}
+
+// Value returns the newest value of a column. The second result tells an empty
+// value from an absent one.
+func (r Row) Value(column string) ([]byte, bool) {
+	family, qualifier, _ := strings.Cut(column, ":")
+	i, found := slices.BinarySearchFunc(r.Cells, Cell{Family: family, Qualifier: qualifier}, func(a, b Cell) int {
+		return cmp.Or(strings.Compare(a.Family, b.Family), strings.Compare(a.Qualifier, b.Qualifier))
+	})
+	if !found {
+		return nil, false
+	}
+	return r.Cells[i].Value, true
+}
+
+// Values returns the newest value of every column.
+func (r Row) Values() Values {
+	values := make(Values, len(r.Cells))
+	for _, c := range slices.Backward(r.Cells) {
+		values[c.Column()] = c.Value
+	}
+	return values
+}
+
+// Values maps "family:qualifier" to a value.
+type Values map[string][]byte

@@ -1,0 +1,54 @@
+//go:build unix
+
+// Command realhbase runs a real HBase on loopback. With no arguments it prints
+// the cluster's URL and runs until interrupted. Otherwise it runs its arguments
+// as a command, with REMORA_URL set, and stops the cluster when that ends.
+package main
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"os/signal"
+	"syscall"
+
+	"github.com/remora-hbase/remora/internal/realhbase"
+)
+
+func main() {
+	var opts realhbase.Options
+	flag.StringVar(&opts.Heap, "heap", "1g", "heap of each region server")
+	rtt := flag.Duration("rtt", 0, "round-trip time to add in front of the region servers")
+	flag.Parse()
+	opts.Proxied = *rtt > 0
+
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	cluster, err := realhbase.Start(ctx, opts)
+	if err == nil {
+		for _, p := range cluster.Proxies {
+			p.SetDelay(*rtt)
+		}
+		err = use(ctx, cluster, flag.Args())
+		cluster.Stop()
+	}
+	stop()
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "realhbase:", err)
+		os.Exit(1)
+	}
+}
+
+func use(ctx context.Context, cluster *realhbase.Cluster, command []string) error {
+	if len(command) == 0 {
+		fmt.Println(cluster.URL())
+		fmt.Fprintf(os.Stderr, "HBase %s is up; its configuration and logs are in %s\n", realhbase.Version, cluster.Dir)
+		<-ctx.Done()
+		return nil
+	}
+	cmd := exec.CommandContext(ctx, command[0], command[1:]...)
+	cmd.Env = append(os.Environ(), "REMORA_URL="+cluster.URL())
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
+	return cmd.Run()
+}

@@ -1,0 +1,179 @@
+//go:build unix
+
+// Package realhbase runs Apache HBase on loopback for tests and benchmarks:
+// ZooKeeper, a master and two region servers, each a process of its own.
+package realhbase
+
+import (
+	"cmp"
+	"context"
+	"embed"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"net"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+
+	"github.com/remora-hbase/remora/internal/faultproxy"
+)
+
+const (
+	loopback      = "127.0.0.1"
+	proxyHost     = "127.0.0.2"
+	regionServers = 2
+)
+
+//go:embed java/*.java
+var javaSources embed.FS
+
+// Options adjust a Cluster. The zero value suits tests.
+type Options struct {
+	// Heap is each region server's heap, as the JVM spells it. The default is "1g".
+	Heap string
+	// Site adds to or overrides the servers' hbase-site.xml.
+	Site map[string]string
+	// Proxied makes the region servers advertise 127.0.0.2, where
+	// Cluster.Proxies listen, so that every client goes through them.
+	Proxied bool
+}
+
+// A Cluster is a running HBase. Its methods act through the Java client, so
+// they do not depend on the code under test.
+type Cluster struct {
+	ZooKeeper, Master *Daemon
+	RegionServers     []*Daemon
+	// Proxies are in front of RegionServers, if Options.Proxied was set.
+	Proxies []*faultproxy.Proxy
+	// Dir holds the configuration, data and logs until Stop.
+	Dir string
+
+	java javaClient
+}
+
+// Start returns a cluster that is ready to serve. On Linux its processes end
+// with this one even if Stop is never called.
+func Start(ctx context.Context, opts Options) (_ *Cluster, err error) {
+	classpath, err := Classpath(ctx, javaSources)
+	if err != nil {
+		return nil, err
+	}
+	c := &Cluster{}
+	if c.Dir, err = os.MkdirTemp("", "realhbase-"); err != nil {
+		return nil, err
+	}
+	defer func() {
+		if err != nil {
+			c.Stop()
+		}
+	}()
+	if err := c.plan(c.ConfDir()+":"+classpath, opts); err != nil {
+		return nil, err
+	}
+	if err := c.writeConf(opts.Site); err != nil {
+		return nil, err
+	}
+	for _, d := range c.Daemons() {
+		if err := d.start(); err != nil {
+			return nil, err
+		}
+	}
+	for _, d := range c.Daemons() {
+		if err := d.awaitReady(ctx); err != nil {
+			return nil, err
+		}
+	}
+	return c, nil
+}
+
+// plan gives each daemon its ports and its command line.
+func (c *Cluster) plan(classpath string, opts Options) error {
+	ports, err := freePorts(2 + 2*regionServers)
+	if err != nil {
+		return err
+	}
+	daemon := func(name string, port int, ready string, args ...string) *Daemon {
+		return &Daemon{
+			Name: name, Host: "localhost", Port: port, readyLine: ready, log: filepath.Join(c.Dir, name+".log"),
+			args: slices.Concat(JavaFlags(), []string{"-cp", classpath}, args),
+		}
+	}
+	// Processes off the data path start faster, and take less from a
+	// benchmark, without the optimising compiler.
+	const quickJIT, smallGC = "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"
+	c.ZooKeeper = daemon("zookeeper", ports[0], "Using checkIntervalMs", "-Xmx256m", quickJIT, smallGC,
+		"org.apache.zookeeper.server.ZooKeeperServerMain", filepath.Join(c.ConfDir(), "zoo.cfg"))
+	c.ZooKeeper.Host = loopback
+	c.Master = daemon("master", ports[1], "Master has completed initialization", "-Xmx1g", quickJIT, smallGC,
+		"org.apache.hadoop.hbase.master.HMaster", "start")
+	c.java.daemon = daemon("client", 0, "", "-Xmx1g", quickJIT, smallGC, "Control")
+
+	host := "localhost"
+	if opts.Proxied {
+		host = proxyHost
+	}
+	for i := range regionServers {
+		port, infoPort := ports[2+2*i], ports[3+2*i]
+		d := daemon(fmt.Sprint("regionserver", i+1), port, "Serving as", "-Xmx"+cmp.Or(opts.Heap, "1g"),
+			"org.apache.hadoop.hbase.regionserver.HRegionServer",
+			fmt.Sprint("-Dhbase.regionserver.port=", port), fmt.Sprint("-Dhbase.regionserver.info.port=", infoPort),
+			"-Dhbase.unsafe.regionserver.hostname="+host, "start")
+		d.Host, d.infoPort = host, infoPort
+		c.RegionServers = append(c.RegionServers, d)
+		if opts.Proxied {
+			p, err := faultproxy.Listen(d.Addr(), d.ListenAddr())
+			if err != nil {
+				return err
+			}
+			c.Proxies = append(c.Proxies, p)
+		}
+	}
+	return nil
+}
+
+// freePorts picks ports below the ephemeral range, so that no outgoing
+// connection takes one while its daemon is starting or down.
+func freePorts(n int) ([]int, error) {
+	var ports []int
+	for _, offset := range rand.Perm(12000) {
+		port := 20000 + offset
+		l, err := new(net.ListenConfig).Listen(context.Background(), "tcp", net.JoinHostPort(loopback, strconv.Itoa(port)))
+		if err != nil {
+			continue
+		}
+		l.Close()
+		if ports = append(ports, port); len(ports) == n {
+			return ports, nil
+		}
+	}
+	return nil, errors.New("no free loopback ports")
+}
+
+// Daemons returns ZooKeeper, the master and the region servers.
+func (c *Cluster) Daemons() []*Daemon {
+	return append([]*Daemon{c.ZooKeeper, c.Master}, c.RegionServers...)
+}
+
+// URL names the cluster by its ZooKeeper.
+func (c *Cluster) URL() string { return "hbase+zk://" + c.ZooKeeper.Addr() + "/hbase" }
+
+// RegistryURL names the cluster by its RPC registry.
+func (c *Cluster) RegistryURL() string { return "hbase+rpc://" + c.Master.Addr() }
+
+// ConfDir returns the folder that holds hbase-site.xml.
+func (c *Cluster) ConfDir() string { return filepath.Join(c.Dir, "conf") }
+
+// Stop kills every process and removes the cluster's files.
+func (c *Cluster) Stop() {
+	for _, d := range append(c.Daemons(), c.java.daemon) {
+		if d != nil {
+			d.Kill()
+		}
+	}
+	for _, p := range c.Proxies {
+		p.Close()
+	}
+	os.RemoveAll(c.Dir)
+}

@@ -1,0 +1,124 @@
+//go:build unix
+
+package realhbase
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strconv"
+	"syscall"
+	"time"
+)
+
+// A Daemon is one process of a Cluster. Its methods are for one goroutine at a
+// time.
+type Daemon struct {
+	Name string
+	// Host is the name that the daemon advertises. It listens on 127.0.0.1.
+	Host string
+	Port int
+
+	infoPort  int
+	args      []string
+	readyLine string
+	log       string
+	process   *os.Process
+	exited    chan struct{}
+}
+
+// Addr returns the address that clients are told to dial.
+func (d *Daemon) Addr() string { return net.JoinHostPort(d.Host, strconv.Itoa(d.Port)) }
+
+// ListenAddr returns the address that the daemon is bound to.
+func (d *Daemon) ListenAddr() string { return net.JoinHostPort(loopback, strconv.Itoa(d.Port)) }
+
+// PID returns the process id.
+func (d *Daemon) PID() int { return d.process.Pid }
+
+// Kill ends the daemon as a crash would, and waits until it is gone.
+func (d *Daemon) Kill() {
+	if d.process != nil {
+		_ = d.process.Kill() // fails only if it has already exited
+		<-d.exited
+	}
+}
+
+// Pause freezes the daemon. A pause that outlasts the ZooKeeper session must
+// end with Kill: on a local file system nothing fences a server that wakes up.
+func (d *Daemon) Pause() error { return d.process.Signal(syscall.SIGSTOP) }
+
+// Resume ends a Pause.
+func (d *Daemon) Resume() error { return d.process.Signal(syscall.SIGCONT) }
+
+// Restart kills the daemon if it runs, starts it on the same port, and waits
+// until it is ready.
+func (d *Daemon) Restart(ctx context.Context) error {
+	d.Kill()
+	if err := d.start(); err != nil {
+		return err
+	}
+	return d.awaitReady(ctx)
+}
+
+func (d *Daemon) start() error {
+	if d.process != nil {
+		if err := os.Rename(d.log, fmt.Sprintf("%s.%d", d.log, d.process.Pid)); err != nil {
+			return err
+		}
+	}
+	log, err := os.Create(d.log)
+	if err != nil {
+		return err
+	}
+	defer log.Close()
+	return d.spawn(func(cmd *exec.Cmd) { cmd.Stdout, cmd.Stderr = log, log })
+}
+
+func (d *Daemon) spawn(wire func(*exec.Cmd)) error {
+	cmd := exec.CommandContext(context.Background(), "java", d.args...)
+	cmd.Dir = filepath.Dir(d.log)
+	cmd.SysProcAttr = childAttr()
+	wire(cmd)
+	started, exited := make(chan error), make(chan struct{})
+	go func() {
+		// The parent-death signal follows the thread that forked, so that
+		// thread is kept for as long as the child lives.
+		runtime.LockOSThread()
+		defer close(exited)
+		err := cmd.Start()
+		started <- err
+		if err == nil {
+			_ = cmd.Wait() // a killed daemon has no status worth reading
+		}
+	}()
+	if err := <-started; err != nil {
+		return fmt.Errorf("start %s: %w", d.Name, err)
+	}
+	d.process, d.exited = cmd.Process, exited
+	return nil
+}
+
+func (d *Daemon) awaitReady(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, 3*time.Minute)
+	defer cancel()
+	for {
+		log, err := os.ReadFile(d.log)
+		if err != nil || bytes.Contains(log, []byte(d.readyLine)) {
+			return err
+		}
+		tail := log[max(0, len(log)-4000):]
+		select {
+		case <-time.After(100 * time.Millisecond):
+		case <-d.exited:
+			return fmt.Errorf("%s exited while starting:\n%s", d.Name, tail)
+		case <-ctx.Done():
+			return fmt.Errorf("%s is not ready: %w\n%s", d.Name, ctx.Err(), tail)
+		}
+	}
+}

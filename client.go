@@ -1,0 +1,52 @@
+package remora
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/remora-hbase/remora/driver"
+	"github.com/remora-hbase/remora/internal/native"
+	"github.com/remora-hbase/remora/internal/order"
+)
+
+// A Client is a connection to a cluster. It is safe for concurrent use, and one
+// is enough for a whole program.
+type Client struct {
+	transport driver.Transport
+}
+
+// Connect connects to the cluster that a URL names. See [ParseConfig] for its
+// forms and for the other sources of settings.
+func Connect(ctx context.Context, url string) (*Client, error) {
+	cfg, err := ParseConfig(url)
+	if err != nil {
+		return nil, fmt.Errorf("configuration: %w", err)
+	}
+	return ConnectConfig(ctx, cfg)
+}
+
+// ConnectConfig connects with exactly the given Config. It returns once
+// ZooKeeper or the registry has said where hbase:meta is. The context bounds only
+// that wait, and not the life of the Client.
+func ConnectConfig(ctx context.Context, cfg Config) (*Client, error) {
+	settled, err := cfg.native()
+	if err != nil {
+		return nil, fmt.Errorf("configuration: %w", err)
+	}
+	transport, err := native.Connect(ctx, settled)
+	if err != nil {
+		return nil, err
+	}
+	return &Client{transport: order.Keep(transport, settled.Retry.Timeout)}, nil
+}
+
+// Table returns a handle on "table" or "namespace:table". It does no I/O, so a
+// wrong name shows in the first call.
+func (c *Client) Table(name string) *Table { return &Table{name: name, transport: c.transport} }
+
+// Close fails the calls in progress with [hbase.ErrClosed], and returns once the
+// client's sockets and goroutines are gone. It can be called more than once.
+func (c *Client) Close() { c.transport.Close() }
+
+// Transport is for the packages that build on a Client, such as admin.
+func (c *Client) Transport() driver.Transport { return c.transport }

@@ -1,0 +1,156 @@
+package remora
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"os/user"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/remora-hbase/remora/internal/native"
+	"github.com/remora-hbase/remora/internal/retry"
+	"github.com/remora-hbase/remora/internal/rpc"
+)
+
+// ErrNoCluster means that a configuration names neither ZooKeeper nor a registry.
+var ErrNoCluster = errors.New("no cluster is named")
+
+// A Config says how to reach a cluster. Write one out, or start from
+// [ParseConfig]. A zero field takes its default.
+type Config struct {
+	// ZooKeeper is the quorum, as "host" or "host:port". The default port is 2181.
+	ZooKeeper []string
+	// ZNode is the cluster's parent znode. The default is "/hbase".
+	ZNode string
+	// Registry lists masters or region servers to ask in place of ZooKeeper.
+	// The default port is 16000. Set this or ZooKeeper, not both.
+	Registry []string
+
+	// User is the name given to the servers. The default is the process's user.
+	User string
+
+	// Timeout bounds a call whose context has no deadline, and in such a scan
+	// each wait for the server. The default is 30 s.
+	Timeout time.Duration
+	// RPCTimeout bounds one attempt. The default is 15 s.
+	RPCTimeout time.Duration
+	// ConnectTimeout bounds one dial. The default is 10 s.
+	ConnectTimeout time.Duration
+	// Pause is the first wait between attempts. It doubles, up to 1 s, and is
+	// shortened at random by up to half. The default is 20 ms.
+	Pause time.Duration
+	// Attempts caps the attempts of a call; 1 turns retries off. The default
+	// is as many as fit before the deadline.
+	Attempts int
+
+	// MaxCellSize is the largest cell that a write may hold, counting its key.
+	// The default is 10 MiB, as on the servers. Negative means no limit.
+	MaxCellSize int
+	// MaxReplySize is the largest reply or row that is accepted. The default
+	// is 256 MiB.
+	MaxReplySize int
+	// ScanPageSize is about how many bytes a scan fetches at a time. It holds
+	// two pages. The default is 2 MiB.
+	ScanPageSize int
+
+	// DisableMerging keeps the calls of different callers out of one request.
+	DisableMerging bool
+
+	// Dial opens connections to ZooKeeper and to the servers. It must honour
+	// its context. The default is a net.Dialer, with TCP keep-alive.
+	Dial func(ctx context.Context, network, addr string) (net.Conn, error)
+}
+
+const (
+	zooKeeperPort    = "2181"
+	masterPort       = "16000"
+	regionServerPort = "16020"
+)
+
+func (c Config) withDefaults() Config {
+	c.ZNode = cmp.Or(c.ZNode, "/hbase")
+	c.Timeout = cmp.Or(c.Timeout, 30*time.Second)
+	c.RPCTimeout = cmp.Or(c.RPCTimeout, 15*time.Second)
+	c.ConnectTimeout = cmp.Or(c.ConnectTimeout, 10*time.Second)
+	c.Pause = cmp.Or(c.Pause, 20*time.Millisecond)
+	c.MaxCellSize = cmp.Or(c.MaxCellSize, 10<<20)
+	c.MaxReplySize = cmp.Or(c.MaxReplySize, 256<<20)
+	c.ScanPageSize = cmp.Or(c.ScanPageSize, 2<<20)
+	return c
+}
+
+// native checks c, and returns it in the form that the native transport takes.
+func (c Config) native() (native.Config, error) {
+	c = c.withDefaults()
+	if err := c.check(); err != nil {
+		return native.Config{}, err
+	}
+	zooKeeper, zkErr := withPorts(c.ZooKeeper, zooKeeperPort)
+	registry, registryErr := withPorts(c.Registry, masterPort)
+	if err := cmp.Or(zkErr, registryErr); err != nil {
+		return native.Config{}, err
+	}
+	if c.User == "" {
+		c.User = "remora"
+		if u, err := user.Current(); err == nil {
+			c.User = u.Username
+		}
+	}
+	if c.Dial == nil {
+		c.Dial = new(net.Dialer).DialContext
+	}
+	return native.Config{
+		ZooKeeper: zooKeeper, ZNode: "/" + strings.Trim(c.ZNode, "/"), Registry: registry,
+		RPC: rpc.Config{
+			Dial: c.Dial, User: c.User, ConnectTimeout: c.ConnectTimeout, RPCTimeout: c.RPCTimeout,
+			MaxReplySize: c.MaxReplySize, DisableMerging: c.DisableMerging,
+		},
+		Retry:       retry.Policy{Timeout: c.Timeout, RPCTimeout: c.RPCTimeout, Pause: c.Pause, Attempts: c.Attempts},
+		MaxCellSize: c.MaxCellSize, ScanPageSize: c.ScanPageSize,
+	}, nil
+}
+
+func (c Config) check() error {
+	for name, value := range map[string]int64{
+		"Timeout": int64(c.Timeout), "RPCTimeout": int64(c.RPCTimeout), "ConnectTimeout": int64(c.ConnectTimeout),
+		"Pause": int64(c.Pause), "Attempts": int64(c.Attempts),
+		"MaxReplySize": int64(c.MaxReplySize), "ScanPageSize": int64(c.ScanPageSize),
+	} {
+		if value < 0 {
+			return fmt.Errorf("%s is negative", name)
+		}
+	}
+	switch {
+	case len(c.ZooKeeper) == 0 && len(c.Registry) == 0:
+		return fmt.Errorf("%w: give a URL such as hbase+zk://host:2181/hbase, or set REMORA_URL or HBASE_CONF_DIR", ErrNoCluster)
+	case len(c.ZooKeeper) > 0 && len(c.Registry) > 0:
+		return errors.New("both ZooKeeper and Registry are set")
+	case !strings.HasPrefix(c.ZNode, "/"):
+		return fmt.Errorf("the znode parent %q does not begin with /", c.ZNode)
+	}
+	return nil
+}
+
+// withPorts checks a list of addresses, and adds the port where there is none.
+func withPorts(addrs []string, port string) ([]string, error) {
+	var full []string
+	for _, addr := range addrs {
+		addr = strings.TrimSpace(addr)
+		host, p, err := net.SplitHostPort(addr)
+		if err != nil {
+			host, p = strings.Trim(addr, "[]"), port
+		}
+		if host == "" || strings.ContainsAny(host, " \t\n/@?#,;") || err != nil && strings.Contains(host, ":") && net.ParseIP(host) == nil {
+			return nil, fmt.Errorf("address %q is not host or host:port", addr)
+		}
+		if n, err := strconv.ParseUint(p, 10, 16); err != nil || n == 0 {
+			return nil, fmt.Errorf("address %q: %q is not a port", addr, p)
+		}
+		full = append(full, net.JoinHostPort(host, p))
+	}
+	return full, nil
+}

@@ -1,0 +1,149 @@
+// Package locate finds the server for a row: meta and the master through
+// ZooKeeper or the RPC registry, and regions through meta and a cache. It makes
+// one attempt at each search, and shares it among the callers who need it.
+package locate
+
+import (
+	"fmt"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/remora-hbase/remora/hbase"
+	"github.com/remora-hbase/remora/internal/retry"
+	"github.com/remora-hbase/remora/internal/rpc"
+	"github.com/remora-hbase/remora/internal/wire"
+)
+
+const (
+	// maxLookups caps the meta scans that one client has in progress.
+	maxLookups = 4
+	// lookupGap is the least time between two lookups of one region, however
+	// many callers are waiting for it to move.
+	lookupGap = 25 * time.Millisecond
+)
+
+// A Locator is a client's region cache.
+type Locator struct {
+	pool    *rpc.Pool
+	catalog Catalog
+	timeout time.Duration
+	turns   chan struct{}
+	tables  sync.Map // canonical name to *Table
+}
+
+// New returns an empty cache whose lookups each take at most timeout.
+func New(pool *rpc.Pool, catalog Catalog, timeout time.Duration) *Locator {
+	return &Locator{pool: pool, catalog: catalog, timeout: timeout, turns: make(chan struct{}, maxLookups)}
+}
+
+// Table returns the cache of one table. It fails only for an illegal name.
+func (l *Locator) Table(name string) (*Table, error) {
+	t, ok := l.tables.Load(name)
+	if !ok {
+		canonical, err := wire.CanonicalTable(name)
+		if err != nil {
+			return nil, err
+		}
+		if t, ok = l.tables.Load(canonical); !ok {
+			fresh := &Table{locator: l, name: strings.Clone(canonical), lookups: map[gap]*shared[*Location]{}}
+			fresh.regions.Store(new(regions))
+			t, _ = l.tables.LoadOrStore(fresh.name, fresh)
+		}
+	}
+	return t.(*Table), nil
+}
+
+// Forget drops all that is known of a table.
+func (l *Locator) Forget(canonical string) { l.tables.Delete(canonical) }
+
+// A Table is the part of the cache for one table.
+type Table struct {
+	locator *Locator
+	name    string
+	regions atomic.Pointer[regions]
+
+	mu      sync.Mutex
+	lookups map[gap]*shared[*Location]
+}
+
+// A gap is a range that the cache cannot answer for, named by the region that
+// is stale or that precedes it. Misses in one gap share a lookup.
+type gap struct {
+	nearest *Location
+	inside  bool
+}
+
+// Cached returns a region's location if that needs no lookup, or else nil.
+func (t *Table) Cached(p Probe) *Location {
+	if l := t.regions.Load().nearest(p); l.covers(p) && l.Region != nil && !l.stale.Load() {
+		return l
+	}
+	return nil
+}
+
+// An UnassignedError means that one region has no server just now. Unlike other
+// errors of Locate it says nothing about the rest of the table.
+type UnassignedError struct{ Region string }
+
+func (e *UnassignedError) Error() string {
+	return fmt.Sprintf("region %.200q is not assigned to a server", e.Region)
+}
+
+// Locate returns the location for a probe, from the cache if it can.
+func (t *Table) Locate(limit retry.Limit, p Probe) (*Location, error) {
+	for {
+		if l := t.Cached(p); l != nil {
+			return l, nil
+		}
+		// Waiting for this apart lets a timeout name the step that was slow.
+		server, err := t.locator.catalog.Server(limit)
+		if err != nil {
+			return nil, err
+		}
+		l := t.regions.Load().nearest(p)
+		if recent := l.covers(p) && l.Region == nil && time.Since(l.learned) < lookupGap; !recent {
+			lookup, mine := t.join(p)
+			if !limit.Wait(lookup.done) {
+				return nil, retry.At(hbase.StepMeta, server, retry.ErrNoAnswer)
+			}
+			if l, err = lookup.found, lookup.err; err == nil && mine && !l.covers(p) {
+				err = fmt.Errorf("no region covers key %.200q: the table is changing, or meta has a hole", p.Key)
+			}
+		}
+		if err == nil && l.covers(p) && l.Region == nil {
+			err = &UnassignedError{l.Name}
+		}
+		if err != nil {
+			if retry.AsOpError(err).Step == "" {
+				err = retry.At(hbase.StepMeta, server, err)
+			}
+			return nil, err
+		}
+		if l.covers(p) {
+			return l, nil
+		}
+	}
+}
+
+// join returns the lookup for a probe's gap, and whether it was started for
+// this probe.
+func (t *Table) join(p Probe) (lookup *shared[*Location], mine bool) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	nearest := t.regions.Load().nearest(p)
+	g := gap{nearest, nearest.covers(p)}
+	if lookup = t.lookups[g]; lookup != nil {
+		return lookup, false
+	}
+	t.lookups[g] = share(t.locator.pool, func() (*Location, error) {
+		defer func() {
+			t.mu.Lock()
+			defer t.mu.Unlock()
+			delete(t.lookups, g)
+		}()
+		return t.lookUp(p, g)
+	})
+	return t.lookups[g], true
+}

@@ -1,0 +1,66 @@
+package locate
+
+import (
+	"github.com/remora-hbase/remora/hbase"
+	"github.com/remora-hbase/remora/internal/retry"
+	"github.com/remora-hbase/remora/internal/rpc"
+	"github.com/remora-hbase/remora/internal/wire"
+)
+
+// MetaTable is the table that says where every region is.
+const MetaTable = "hbase:meta"
+
+const metaRegion = MetaTable + ",,1"
+
+// A Catalog reads hbase:meta, with one attempt.
+type Catalog interface {
+	// Server returns the address that holds meta. Forget drops it.
+	Server(retry.Limit) (string, error)
+	Forget(addr string)
+	// Rows returns up to n whole rows, and none only if the range has none.
+	Rows(limit retry.Limit, from, to string, reverse bool, n int) ([]hbase.Row, error)
+}
+
+type meta struct{ finder *Finder }
+
+// Meta returns the Catalog of the cluster that a Finder knows.
+func Meta(f *Finder) Catalog { return meta{f} }
+
+func (m meta) Server(limit retry.Limit) (string, error) { return m.finder.Find(limit, MetaServer) }
+
+func (m meta) Forget(addr string) { m.finder.Forget(MetaServer, addr) }
+
+func (m meta) Rows(limit retry.Limit, from, to string, reverse bool, n int) ([]hbase.Row, error) {
+	addr, err := m.Server(limit)
+	if err != nil {
+		return nil, err
+	}
+	const pageSize = 16 << 20
+	spec, err := wire.NewScanSpec(&hbase.Scan{
+		Columns: []string{columnInfo, columnServer, columnState, columnTableState}, Reverse: reverse,
+	}, pageSize)
+	if err != nil {
+		return nil, err
+	}
+	req := wire.OpenScanner(wire.RegionSpecifier(metaRegion), spec,
+		wire.Bound{Key: from, Inclusive: true}, wire.Bound{Key: to, Inclusive: true}, wire.Fetch{Results: n, Once: true})
+	req.Priority = wire.SystemPriority
+
+	reply := m.finder.pool.Server(addr).Start(rpc.Meta, req, limit.Deadline).Wait(limit)
+	defer reply.Release()
+	var page wire.Page
+	if err = reply.Err; err == nil {
+		err = page.Decode(&reply)
+	}
+	if err != nil {
+		if retry.Classify(err).Relocate {
+			m.Forget(addr)
+		}
+		return nil, retry.At(hbase.StepMeta, addr, err)
+	}
+	rows := make([]hbase.Row, len(page.Pieces))
+	for i, piece := range page.Pieces {
+		rows[i] = piece.Row()
+	}
+	return rows, nil
+}

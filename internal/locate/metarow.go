@@ -1,0 +1,82 @@
+package locate
+
+import (
+	"fmt"
+	"net"
+	"strings"
+
+	"github.com/remora-hbase/remora/hbase"
+	"github.com/remora-hbase/remora/internal/pb"
+	"github.com/remora-hbase/remora/internal/wire"
+)
+
+const (
+	columnInfo       = "info:regioninfo"
+	columnServer     = "info:server"
+	columnState      = "info:state"
+	columnTableState = "table:state"
+)
+
+// A meta row's key is "table,start,id". Meta cuts it at the first and last
+// commas and compares the parts, so a probe needs both commas.
+const (
+	lowestID  = "00000000000000"
+	highestID = "99999999999999"
+)
+
+// metaKey returns a key that sorts among a table's regions as start does.
+func metaKey(table, start, id string) string {
+	// A region's own name has to fit in a row key, with a longer suffix than a
+	// probe's, so cutting here never changes how start compares with a region's.
+	room := max(wire.MaxKeySize-len(table)-len(id)-2, 0)
+	return table + "," + start[:min(len(start), room)] + "," + id
+}
+
+// tableStart and tableEnd sort before and after all of a table's regions, and
+// leave out those of any other.
+func tableStart(table string) string { return table + ",," }
+func tableEnd(table string) string   { return table + " ,," }
+
+// An entry is what meta says of one region.
+type entry struct {
+	name, start, end string
+	// addr is empty if the region is unassigned.
+	addr string
+	// idle means that the region is not open, as those of a disabled table are not.
+	idle bool
+}
+
+// parseEntry returns false for a row that is not a region that can serve, such
+// as the parent of a split.
+func parseEntry(row hbase.Row) (entry, bool, error) {
+	value, _ := row.Value(columnInfo)
+	if len(value) == 0 {
+		return entry{}, false, nil
+	}
+	var info pb.RegionInfo
+	if err := wire.UnmarshalStored(value, &info); err != nil {
+		return entry{}, false, fmt.Errorf("region %q: %w", row.Key, err)
+	}
+	e := entry{name: strings.Clone(row.Key), start: string(info.GetStartKey()), end: string(info.GetEndKey())}
+	if e.end != "" && e.end <= e.start {
+		return entry{}, false, wire.Malformed(fmt.Sprintf("region %q ends before it starts", row.Key))
+	}
+	state, hasState := row.Value(columnState)
+	if info.GetSplit() || string(state) == "SPLIT" {
+		return entry{}, false, nil
+	}
+	server, _ := row.Value(columnServer)
+	if colon := strings.LastIndexByte(string(server), ':'); colon > 0 && !info.GetOffline() {
+		e.addr = net.JoinHostPort(strings.Trim(string(server[:colon]), "[]"), string(server[colon+1:]))
+	}
+	e.idle = e.addr == "" || hasState && string(state) != "OPEN"
+	return e, true, nil
+}
+
+// disabled reads the row that meta keeps under a table's bare name.
+func disabled(row hbase.Row) (bool, error) {
+	value, _ := row.Value(columnTableState)
+	var state pb.TableState
+	err := wire.Unmarshal(value, &state)
+	return state.GetState() == pb.TableState_DISABLED || state.GetState() == pb.TableState_DISABLING, err
+}

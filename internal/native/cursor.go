@@ -1,0 +1,252 @@
+package native
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"math"
+	"time"
+
+	"github.com/remora-hbase/remora/driver"
+	"github.com/remora-hbase/remora/hbase"
+	"github.com/remora-hbase/remora/internal/locate"
+	"github.com/remora-hbase/remora/internal/retry"
+	"github.com/remora-hbase/remora/internal/wire"
+)
+
+const (
+	// A scan with no limit asks for few rows at first and more each time, so
+	// that one left early has read little.
+	firstPageRows = 256
+	pageGrowth    = 8
+
+	// maxSetbacks bounds how often a scan may hear from a server and then lose
+	// it without getting any further. Each reply renews the timeout, so that
+	// alone would not.
+	maxSetbacks = 20
+)
+
+// A cursor reads a span, one region at a time and one page ahead.
+//
+// Its span always begins just after the last whole row that it has taken in. So
+// after any failure it drops the pieces of an unfinished row and opens a new
+// scanner there, and no row is missed or repeated.
+type cursor struct {
+	t        *Transport
+	name     string
+	table    *locate.Table
+	spec     wire.ScanSpec
+	keysOnly bool
+
+	span span
+	// left is the rows still wanted, and pageRows the most to ask for next.
+	left, pageRows int
+	done           bool
+	scanner        *scanner
+
+	// ready are whole rows, which point into reply, and taken counts those
+	// returned. held is the start of a row that is not yet whole.
+	reply wire.Reply
+	page  wire.Page
+	ready []wire.RawRow
+	taken int
+	held  wire.RawRow
+}
+
+// Scan implements driver.Transport.
+func (t *Transport) Scan(table string, s hbase.Scan) (_ driver.Cursor, err error) {
+	defer func() { err = named("scan", table, err) }()
+	c := &cursor{t: t, name: table, keysOnly: s.KeysOnly, left: math.MaxInt, pageRows: firstPageRows}
+	if s.Limit < 0 {
+		return nil, wire.Invalid(fmt.Sprintf("Limit is %d", s.Limit))
+	} else if s.Limit > 0 {
+		c.left, c.pageRows = s.Limit, math.MaxInt32
+	}
+	if c.table, err = t.locator.Table(table); err != nil {
+		return nil, err
+	}
+	if c.spec, err = wire.NewScanSpec(&s, t.cfg.ScanPageSize); err != nil {
+		return nil, err
+	}
+	if c.span, err = newSpan(&s); err != nil {
+		return nil, err
+	}
+	c.done = c.span.empty()
+	return c, nil
+}
+
+func (c *cursor) Next(ctx context.Context) (hbase.Row, error) {
+	if c.taken == len(c.ready) {
+		if err := c.fill(ctx); err != nil {
+			return hbase.Row{}, named("scan", c.name, err)
+		}
+		if len(c.ready) == 0 {
+			return hbase.Row{}, io.EOF
+		}
+	} else if err := ctx.Err(); err != nil {
+		return hbase.Row{}, &hbase.OpError{Op: "scan", Table: c.name, Interrupt: err}
+	}
+	raw := c.ready[c.taken]
+	c.taken++
+	if c.keysOnly {
+		return hbase.Row{Key: string(raw.Key())}, nil
+	}
+	return raw.Row(), nil
+}
+
+// fill fetches pages until one yields a row or the scan is over.
+func (c *cursor) fill(ctx context.Context) error {
+	c.ready, c.taken = c.ready[:0], 0
+	var (
+		budget   = c.t.start(ctx)
+		history  retry.History
+		heard    bool
+		setbacks int
+	)
+	for !c.done && len(c.ready) == 0 {
+		limit, ok := budget.Attempt()
+		if !ok {
+			return budget.Failure(&history)
+		}
+		from := c.span.from
+		err := c.fetch(limit)
+		switch {
+		case err != nil:
+			rule := budget.Record(&history, err)
+			if rule.Relocate && c.scanner != nil {
+				c.scanner.location.Invalidate()
+			}
+			c.abandon()
+			if heard {
+				heard, setbacks = false, setbacks+1
+			}
+			if !rule.Retry || setbacks > maxSetbacks || !budget.Backoff(rule.AtOnce) {
+				return budget.Failure(&history)
+			}
+		case c.span.from != from:
+			budget, history, heard, setbacks = c.t.start(ctx), retry.History{}, false, 0
+		default: // a heartbeat, or part of a row
+			budget.Renew()
+			heard = true
+		}
+	}
+	if c.done {
+		c.abandon()
+	} else if limit, ok := budget.Attempt(); ok {
+		c.prefetch(limit.Deadline)
+	}
+	return nil
+}
+
+// fetch takes in one page.
+func (c *cursor) fetch(limit retry.Limit) error {
+	c.reply.Release()
+	if size := c.t.cfg.RPC.MaxReplySize; len(c.held.Block) > size {
+		return fmt.Errorf("%w: row %.100q is past the limit of %d bytes (max_reply_size)", hbase.ErrTooLarge, c.held.Key(), size)
+	}
+	if c.scanner == nil {
+		location, err := c.table.Locate(limit, c.span.probe())
+		if err != nil {
+			return err
+		}
+		c.open(location, limit.Deadline)
+	}
+	c.prefetch(limit.Deadline)
+
+	s := c.scanner
+	if s.deadline.Before(limit.Deadline) {
+		limit.Deadline = s.deadline
+	}
+	var answered bool
+	if c.reply, answered = s.pending.Poll(limit); !answered {
+		return c.reply.Err
+	}
+	if err := s.accept(&c.reply, &c.page); err != nil {
+		return err
+	}
+	c.stitch()
+	c.advance()
+	return nil
+}
+
+// prefetch sends the next request, if none is in flight and it needs no lookup.
+func (c *cursor) prefetch(deadline time.Time) {
+	if c.scanner == nil {
+		if location := c.table.Cached(c.span.probe()); location != nil {
+			c.open(location, deadline)
+		}
+	} else if c.scanner.pending == nil {
+		c.scanner.sendNext(c.nextFetch(), deadline)
+	}
+}
+
+// open starts a scanner at the beginning of the span.
+//
+// It does not ask for the read point of an earlier scanner, as the Java client
+// does. Once that scanner is gone a flush can drop the versions which it could
+// see, and a row overwritten since would vanish from the scan.
+func (c *cursor) open(location *locate.Location, deadline time.Time) {
+	c.scanner = &scanner{location: location}
+	c.scanner.send(wire.OpenScanner(location.Region.Specifier, c.spec, c.span.from, c.span.to, c.nextFetch()), deadline)
+}
+
+func (c *cursor) nextFetch() wire.Fetch {
+	f := wire.Fetch{Results: min(c.pageRows, c.left), Limit: c.left}
+	if c.pageRows < math.MaxInt32/pageGrowth {
+		c.pageRows *= pageGrowth
+	}
+	return f
+}
+
+// stitch turns the page's pieces into whole rows. A row ends at a piece that is
+// not partial, at another key, or with its region.
+func (c *cursor) stitch() {
+	finish := func() {
+		if c.held.Count > 0 {
+			c.ready, c.held = append(c.ready, c.held), wire.RawRow{}
+		}
+	}
+	for _, piece := range c.page.Pieces {
+		if c.held.Count > 0 && !bytes.Equal(c.held.Key(), piece.Key()) {
+			finish()
+		}
+		if c.held.Count == 0 && !piece.Partial {
+			c.ready = append(c.ready, piece.RawRow)
+			continue
+		}
+		c.held.Block, c.held.Count = append(c.held.Block, piece.Block...), c.held.Count+piece.Count
+		if !piece.Partial {
+			finish()
+		}
+	}
+	if c.page.RegionDone || c.page.ScanDone {
+		finish()
+	}
+}
+
+// advance moves the span past the rows that are ready.
+func (c *cursor) advance() {
+	c.ready = c.ready[:min(len(c.ready), c.left)]
+	c.left -= len(c.ready)
+	c.done = c.left == 0 || c.page.ScanDone
+	if c.page.RegionDone {
+		c.done = c.span.pass(c.scanner.location) || c.done
+		c.scanner = nil
+	} else if n := len(c.ready); n > 0 {
+		c.span.from = wire.Bound{Key: string(c.ready[n-1].Key())}
+	}
+	c.done = c.done || c.span.empty()
+}
+
+// abandon lets go of the scanner, and of any row that it left unfinished.
+func (c *cursor) abandon() {
+	c.t.release(c.scanner)
+	c.scanner, c.held = nil, wire.RawRow{}
+}
+
+func (c *cursor) Close() {
+	c.abandon()
+	c.reply.Release()
+	c.ready, c.taken, c.done = nil, 0, true
+}

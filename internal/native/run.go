@@ -1,0 +1,196 @@
+package native
+
+import (
+	"context"
+	"errors"
+	"sync"
+
+	"github.com/remora-hbase/remora/internal/locate"
+	"github.com/remora-hbase/remora/internal/retry"
+	"github.com/remora-hbase/remora/internal/rpc"
+	"github.com/remora-hbase/remora/internal/wire"
+)
+
+const (
+	// A large batch goes out in windows. That bounds its memory, and how long
+	// other callers queue behind it.
+	windowActions = 4096
+	windowBytes   = 16 << 20
+	// keptAction is the largest encoding buffer that is reused.
+	keptAction = 128 << 10
+)
+
+// An item is an action that has no final outcome yet.
+type item struct {
+	index   int
+	history retry.History
+	alone   bool
+}
+
+// A seat is an item's place in a window.
+type seat struct {
+	rpc.Call
+	item
+	key      string
+	location *locate.Location
+}
+
+// A runner carries one call's actions through their attempts. A single get or
+// put is a batch of one.
+type runner struct {
+	budget retry.Budget
+	table  *locate.Table
+	group  rpc.Group
+	items  []item
+	seats  []*seat
+	calls  []*rpc.Call
+
+	// What the present round has found: whether a lookup failed, whether any
+	// failure counts as an attempt, and whether any calls for a pause.
+	lookupErr     error
+	failed, pause bool
+}
+
+// Batches have a pool of their own, so that single calls do not keep their
+// large runners alive.
+var singleRunners, batchRunners sync.Pool
+
+// run performs n actions. encode prepares action i for an attempt and returns
+// its row key, and finish receives its outcome, once.
+func (t *Transport) run(ctx context.Context, table string, n int,
+	encode func(i int, a *wire.Action) (string, error), finish func(i int, o wire.Outcome),
+) {
+	pool := &singleRunners
+	if n > 1 {
+		pool = &batchRunners
+	}
+	r, ok := pool.Get().(*runner)
+	if !ok {
+		r = new(runner)
+	}
+	for i := range n {
+		r.items = append(r.items, item{index: i})
+	}
+
+	r.budget = t.start(ctx)
+	var err error
+	if r.table, err = t.locator.Table(table); err != nil {
+		for i := range n {
+			finish(i, wire.Outcome{Err: err})
+		}
+	} else {
+		for r.round(encode, finish); len(r.items) > 0 && r.mayRetry(); {
+			r.round(encode, finish)
+		}
+		for i := range r.items {
+			finish(r.items[i].index, wire.Outcome{Err: r.budget.Failure(&r.items[i].history)})
+		}
+	}
+
+	if cap(r.items) <= 2*windowActions {
+		clear(r.items[:n])
+		r.items, r.budget, r.table, r.lookupErr = r.items[:0], retry.Budget{}, nil, nil
+		pool.Put(r)
+	}
+}
+
+func (r *runner) mayRetry() bool {
+	if !r.failed {
+		return r.budget.Err() == nil
+	}
+	return r.budget.Backoff(!r.pause)
+}
+
+// round makes one attempt at every item, and keeps those that need another.
+func (r *runner) round(encode func(int, *wire.Action) (string, error), finish func(int, wire.Outcome)) {
+	todo := r.items
+	r.items, r.lookupErr, r.failed, r.pause = r.items[:0], nil, false, false
+	for len(todo) > 0 {
+		limit, ok := r.budget.Attempt()
+		if !ok {
+			r.items = append(r.items, todo...)
+			return
+		}
+		seated := 0
+		for size := 0; len(todo) > 0 && seated < windowActions && size < windowBytes; todo = todo[1:] {
+			if seated == len(r.seats) {
+				r.seats = append(r.seats, new(seat))
+			}
+			s := r.seats[seated]
+			var err error
+			if s.key, err = encode(todo[0].index, &s.Action); err != nil {
+				finish(todo[0].index, wire.Outcome{Err: err})
+				continue
+			}
+			s.item = todo[0]
+			r.route(limit, s)
+			seated, size = seated+1, size+s.Action.Size()
+		}
+		r.group.Do(limit, r.calls)
+		r.calls = r.calls[:0]
+		for _, s := range r.seats[:seated] {
+			if r.judge(s) {
+				finish(s.index, s.Outcome)
+			} else {
+				r.items = append(r.items, s.item)
+			}
+			s.vacate()
+		}
+	}
+}
+
+// route adds a seat's call to those to send, or gives it the lookup's error.
+func (r *runner) route(limit retry.Limit, s *seat) {
+	probe := locate.Probe{Key: s.key}
+	// Once a lookup has failed, the rest of the round makes do with the cache.
+	if s.location = r.table.Cached(probe); s.location == nil && r.lookupErr == nil {
+		s.location, s.Err = r.table.Locate(limit, probe)
+		if _, oneRegion := errors.AsType[*locate.UnassignedError](s.Err); !oneRegion {
+			r.lookupErr = s.Err
+		}
+	} else if s.location == nil {
+		s.Err = r.lookupErr
+	}
+	if s.location != nil {
+		s.Region, s.Alone = s.location.Region, s.alone
+		r.calls = append(r.calls, &s.Call)
+	}
+}
+
+// judge reports whether a seat's outcome is final, and if not prepares its retry.
+func (r *runner) judge(s *seat) (final bool) {
+	if s.Err == nil {
+		if len(s.Row.Cells) == 0 || s.Row.Key == s.key {
+			return true
+		}
+		s.Err = at(s.location, wire.Malformed("the answer is for another row"))
+	}
+	rule := retry.Classify(s.Err)
+	if s.Action.Write && s.Sent && (!rule.Refused || s.Ran && rule.Retry && !rule.Overflow) {
+		s.history.Unknown = true
+	}
+	if s.Merged && (rule.Overflow || !rule.Own) {
+		// The Multi is at fault and not the action, or it may be. Sent alone,
+		// the action gets a verdict of its own.
+		s.alone, s.history.Last = !rule.Overflow, s.Err
+		return false
+	}
+	if rule = r.budget.Record(&s.history, s.Err); !rule.Retry {
+		s.Outcome = wire.Outcome{Err: r.budget.Failure(&s.history)}
+		return true
+	}
+	if rule.Relocate && s.location != nil {
+		s.location.Invalidate()
+	}
+	r.failed, r.pause = true, r.pause || !rule.AtOnce
+	return false
+}
+
+// vacate drops what a seat refers to, keeping only its buffers.
+func (s *seat) vacate() {
+	action := s.Action
+	if cap(action.Message)+cap(action.Cells) > keptAction {
+		action = wire.Action{}
+	}
+	*s = seat{Call: rpc.Call{Action: action}}
+}

@@ -1,0 +1,83 @@
+package native
+
+import (
+	"time"
+
+	"github.com/remora-hbase/remora/internal/locate"
+	"github.com/remora-hbase/remora/internal/retry"
+	"github.com/remora-hbase/remora/internal/rpc"
+	"github.com/remora-hbase/remora/internal/wire"
+)
+
+// A scanner is a scan's state on one server, for one region.
+//
+// A request whose reply is lost is never sent again, because the server may
+// have moved on or closed the scanner. The cursor opens a new one instead.
+type scanner struct {
+	location *locate.Location
+	// id is set from the first reply until the server closes the scanner.
+	id  *uint64
+	seq uint64
+	// pending is the request in flight, if any, which the server drops at deadline.
+	pending  *rpc.Pending
+	deadline time.Time
+}
+
+func (s *scanner) send(req *wire.Request, deadline time.Time) {
+	s.pending, s.deadline = s.location.Region.Server.Start(rpc.Scans, req, deadline), deadline
+}
+
+func (s *scanner) sendNext(f wire.Fetch, deadline time.Time) {
+	s.send(wire.NextPage(*s.id, s.seq, f), deadline)
+	s.seq++
+}
+
+// accept decodes the reply to the pending request.
+func (s *scanner) accept(reply *wire.Reply, page *wire.Page) error {
+	s.pending = nil
+	if reply.Err != nil {
+		return reply.Err
+	}
+	err := page.Decode(reply)
+	if s.id == nil {
+		s.id = page.Scanner
+	}
+	switch {
+	case err != nil:
+		return at(s.location, err)
+	case page.RegionDone || page.ScanDone:
+		s.id = nil
+	case s.id == nil:
+		return at(s.location, wire.Malformed("a scan's first reply names no scanner"))
+	}
+	return nil
+}
+
+// lateReply is how long after its deadline a reply may still be on its way.
+const lateReply = 250 * time.Millisecond
+
+// release closes a scanner in the background. A request in flight is awaited
+// first: it may carry the scanner's id, and the server refuses a close beside it.
+func (t *Transport) release(s *scanner) {
+	if s == nil || s.id == nil && s.pending == nil {
+		return
+	}
+	t.releasing.Add(1)
+	if t.pool.Go(func() {
+		defer t.releasing.Add(-1)
+		ctx := t.pool.Context()
+		if s.pending != nil {
+			reply := s.pending.Wait(retry.Limit{Ctx: ctx, Deadline: s.deadline.Add(lateReply)})
+			_ = s.accept(&reply, new(wire.Page)) // only the id matters
+			reply.Release()
+		}
+		if s.id != nil {
+			limit := retry.Within(ctx, t.cfg.Retry.RPCTimeout)
+			s.send(wire.CloseScanner(*s.id), limit.Deadline)
+			reply := s.pending.Wait(limit) // if this fails, the lease will end it
+			reply.Release()
+		}
+	}) != nil {
+		t.releasing.Add(-1)
+	}
+}

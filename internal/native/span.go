@@ -1,0 +1,86 @@
+package native
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/remora-hbase/remora/hbase"
+	"github.com/remora-hbase/remora/internal/locate"
+	"github.com/remora-hbase/remora/internal/wire"
+)
+
+// A span is the keys that a scan has yet to read, in the order it reads them.
+type span struct {
+	from, to wire.Bound
+	reverse  bool
+}
+
+func newSpan(s *hbase.Scan) (span, error) {
+	for _, key := range []string{s.Start, s.Stop, s.Prefix} {
+		if key != "" {
+			if err := wire.CheckKey(key); err != nil {
+				return span{}, err
+			}
+		}
+	}
+	low, high := wire.Bound{Key: s.Start, Inclusive: true}, wire.Bound{Key: s.Stop}
+	if s.Reverse {
+		low, high = high, low
+	}
+	if high.Key != "" && low.Key > high.Key {
+		why := "the scan's start %.100q is above its stop %.100q"
+		if s.Reverse {
+			why = "the scan's start %.100q is below its stop %.100q; a reverse scan starts at the higher key"
+		}
+		return span{}, wire.Invalid(fmt.Sprintf(why, s.Start, s.Stop))
+	}
+	if s.Prefix > low.Key {
+		low = wire.Bound{Key: s.Prefix, Inclusive: true}
+	}
+	if end := prefixEnd(s.Prefix); end != "" && (high.Key == "" || end <= high.Key) {
+		high = wire.Bound{Key: end}
+	}
+	if s.Reverse {
+		return span{high, low, true}, nil
+	}
+	return span{low, high, false}, nil
+}
+
+// prefixEnd returns the first key after all that have the prefix, or "" if there
+// is none.
+func prefixEnd(prefix string) string {
+	for strings.HasSuffix(prefix, "\xff") {
+		prefix = prefix[:len(prefix)-1]
+	}
+	if prefix == "" {
+		return ""
+	}
+	end := []byte(prefix)
+	end[len(end)-1]++
+	return string(end)
+}
+
+func (s *span) empty() bool {
+	switch {
+	case s.from.Key == "" || s.to.Key == "":
+		return false
+	case s.from.Key == s.to.Key:
+		return !s.from.Inclusive || !s.to.Inclusive
+	}
+	return s.from.Key > s.to.Key != s.reverse
+}
+
+// probe asks for the region in which the span begins.
+func (s *span) probe() locate.Probe {
+	return locate.Probe{Key: s.from.Key, Before: s.reverse && (s.from.Key == "" || !s.from.Inclusive)}
+}
+
+// pass moves the span past a region, and reports whether that was the table's last.
+func (s *span) pass(region *locate.Location) (last bool) {
+	if s.reverse {
+		s.from = wire.Bound{Key: region.Start}
+	} else {
+		s.from = wire.Bound{Key: region.End, Inclusive: true}
+	}
+	return s.from.Key == ""
+}

@@ -1,0 +1,101 @@
+// Package native is the driver.Transport for HBase's own RPC protocol. It routes
+// each request to its region and retries it within the call's deadline.
+package native
+
+import (
+	"context"
+	"errors"
+	"math/rand/v2"
+	"sync/atomic"
+	"time"
+
+	"github.com/remora-hbase/remora/driver"
+	"github.com/remora-hbase/remora/hbase"
+	"github.com/remora-hbase/remora/internal/locate"
+	"github.com/remora-hbase/remora/internal/retry"
+	"github.com/remora-hbase/remora/internal/rpc"
+)
+
+// Config is what a Transport needs. No field has a default.
+type Config struct {
+	// Either ZooKeeper and ZNode, or Registry, name the cluster.
+	ZooKeeper []string
+	ZNode     string
+	Registry  []string
+
+	RPC   rpc.Config
+	Retry retry.Policy
+	// MaxCellSize sets no limit if it is negative.
+	MaxCellSize  int
+	ScanPageSize int
+}
+
+// A Transport is a connection to one cluster.
+type Transport struct {
+	cfg     Config
+	pool    *rpc.Pool
+	finder  *locate.Finder
+	locator *locate.Locator
+
+	nonceGroup uint64
+	nonces     atomic.Uint64
+	// releasing counts the scanners that are being closed in the background.
+	releasing atomic.Int32
+}
+
+var _ driver.Transport = (*Transport)(nil)
+
+// Connect returns a Transport once it has learned where meta is.
+func Connect(ctx context.Context, cfg Config) (*Transport, error) {
+	t := &Transport{cfg: cfg, pool: rpc.NewPool(cfg.RPC), nonceGroup: rand.Uint64() | 1}
+	timeout := cfg.Retry.RPCTimeout
+	if len(cfg.Registry) > 0 {
+		t.finder = locate.Registry(t.pool, timeout, cfg.Registry)
+	} else {
+		t.finder = locate.ZooKeeper(t.pool, timeout, cfg.ZooKeeper, cfg.ZNode)
+	}
+	t.locator = locate.New(t.pool, locate.Meta(t.finder), timeout)
+
+	b := t.start(ctx)
+	if err := b.Do(func(limit retry.Limit) error {
+		_, err := t.finder.Find(limit, locate.MetaServer)
+		return err
+	}); err != nil {
+		t.Close()
+		return nil, named("connect", "", err)
+	}
+	return t, nil
+}
+
+// closeGrace is how long Close waits for scanners to be released, which spares
+// the servers holding them until their leases end.
+const closeGrace = 500 * time.Millisecond
+
+// Close implements driver.Transport.
+func (t *Transport) Close() {
+	for end := time.Now().Add(closeGrace); t.releasing.Load() > 0 && time.Now().Before(end); {
+		time.Sleep(time.Millisecond)
+	}
+	t.pool.Close()
+}
+
+// start begins a call's budget.
+func (t *Transport) start(ctx context.Context) retry.Budget { return t.cfg.Retry.Start(ctx) }
+
+// named says which call an error ended.
+func named(op, table string, err error) error {
+	if err == nil {
+		return nil
+	}
+	e := retry.AsOpError(err)
+	e.Op, e.Table = op, table
+	if errors.Is(e.Err, hbase.ErrClosed) {
+		e.Step, e.Server = "", ""
+	}
+	return e
+}
+
+// at says that an error arose in a request to a region.
+func at(l *locate.Location, err error) error {
+	return retry.At(hbase.StepRequest, l.Region.Server.Addr, err)
+}

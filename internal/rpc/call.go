@@ -1,0 +1,173 @@
+package rpc
+
+import (
+	"sync/atomic"
+	"time"
+
+	"github.com/remora-hbase/remora/internal/retry"
+	"github.com/remora-hbase/remora/internal/wire"
+)
+
+// A Region is a region on the server that is believed to hold it.
+type Region struct {
+	Server *Server
+	// Specifier names the region in requests.
+	Specifier []byte
+
+	// ordinal groups a Multi's calls by region.
+	ordinal uint64
+	// standings[i] belongs to Server.lanes[i], and is made on first use.
+	standings [2]*standing
+}
+
+var regionOrdinal atomic.Uint64
+
+// Region returns a handle on a region of this server.
+func (s *Server) Region(name string) *Region {
+	return &Region{Server: s, Specifier: wire.RegionSpecifier(name), ordinal: regionOrdinal.Add(1)}
+}
+
+// A Call is one attempt at one action. It can be reused once Do has returned.
+type Call struct {
+	// These are set before Do.
+	Region *Region
+	Action wire.Action
+	// Alone keeps the call out of any Multi.
+	Alone bool
+
+	// These are set by Do.
+	wire.Outcome
+	// Sent means that the action may have reached the server, and Merged that
+	// it went in a Multi.
+	Sent, Merged bool
+
+	group    *Group
+	lane     *lane
+	deadline time.Time
+
+	// The rest is guarded by lane.mu. An unfinished call is in a queue or in a
+	// flight.
+	standing   *standing
+	queue      *queue
+	prev, next *Call
+	flight     *flight
+	seat       int
+	// landed is the flight that waits for this call's caller to wake.
+	landed *flight
+}
+
+// A Group is one caller's wait for its calls. The zero Group is ready for use,
+// and can be reused.
+type Group struct {
+	left  atomic.Int32
+	done  chan struct{}
+	batch bool
+}
+
+// finished counts one call as over. Nothing may touch the call afterwards.
+func (g *Group) finished() {
+	if g.left.Add(-1) == 0 {
+		g.done <- struct{}{}
+	}
+}
+
+// Do makes one attempt at each call, in no order, and returns when all have an
+// outcome. Those still waiting at the limit get retry.ErrNoAnswer.
+func (g *Group) Do(limit retry.Limit, calls []*Call) {
+	if len(calls) == 0 {
+		return
+	}
+	if g.done == nil {
+		g.done = make(chan struct{}, 1)
+	}
+	g.left.Store(int32(len(calls)))
+	g.batch = len(calls) > 1
+	for _, c := range calls {
+		c.Outcome, c.Sent, c.Merged = wire.Outcome{}, false, false
+		c.group, c.deadline, c.lane = g, limit.Deadline, &c.Region.Server.lanes[laneFor(&c.Action)]
+	}
+	if g.batch {
+		byLane := map[*lane][]*Call{}
+		for _, c := range calls {
+			byLane[c.lane] = append(byLane[c.lane], c)
+		}
+		for l, share := range byLane {
+			l.submit(share)
+		}
+	} else {
+		calls[0].lane.submit(calls)
+	}
+
+	// The sweeper enforces the deadline, which spares each call a timer.
+	if cancelled := limit.Ctx.Done(); cancelled == nil {
+		<-g.done
+	} else {
+		select {
+		case <-g.done:
+		case <-cancelled:
+			for _, c := range calls {
+				c.lane.abandon(c)
+			}
+			<-g.done
+		}
+	}
+	if f := calls[0].landed; f != nil {
+		calls[0].landed = nil
+		f.disembark()
+	}
+}
+
+const (
+	readLane = iota
+	writeLane
+)
+
+func laneFor(a *wire.Action) int {
+	if a.Write {
+		return writeLane
+	}
+	return readLane
+}
+
+// A queue is a list of calls in order of arrival, any of which can leave.
+type queue struct {
+	head, tail *Call
+	len        int
+}
+
+func (q *queue) push(c *Call) {
+	c.queue, c.prev, c.next = q, q.tail, nil
+	if q.tail == nil {
+		q.head = c
+	} else {
+		q.tail.next = c
+	}
+	q.tail = c
+	q.len++
+}
+
+func (q *queue) remove(c *Call) {
+	if c.prev == nil {
+		q.head = c.next
+	} else {
+		c.prev.next = c.next
+	}
+	if c.next == nil {
+		q.tail = c.prev
+	} else {
+		c.next.prev = c.prev
+	}
+	c.queue, c.prev, c.next = nil, nil, nil
+	q.len--
+}
+
+// all yields each call, which the loop may remove.
+func (q *queue) all(yield func(*Call) bool) {
+	for c := q.head; c != nil; {
+		next := c.next
+		if !yield(c) {
+			return
+		}
+		c = next
+	}
+}

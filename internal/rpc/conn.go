@@ -1,0 +1,284 @@
+package rpc
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"net"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/remora-hbase/remora/hbase"
+	"github.com/remora-hbase/remora/internal/retry"
+	"github.com/remora-hbase/remora/internal/wire"
+)
+
+// The states of a conn.
+const (
+	dialing int32 = iota
+	open
+	failed
+)
+
+const (
+	// directLimit is below any kernel's send buffer. While the server is
+	// behind by no more than this, a write cannot block, so whoever queued it
+	// writes it and saves waking another goroutine.
+	directLimit = 16 << 10
+	// keptBuffer is the largest write buffer that is reused.
+	keptBuffer = 2 << 20
+	readBuffer = 32 << 10
+)
+
+// A receiver hears the end of a request, once, on the connection's goroutine.
+// It must not block, and it owns the reply.
+type receiver interface{ receive(wire.Reply) }
+
+type awaited struct {
+	receiver
+	// end is the offset in the stream after this request.
+	end int64
+}
+
+// A conn is one socket, shared by any number of requests.
+type conn struct {
+	link  *link
+	state atomic.Int32
+	// dialDone is closed when the dial has ended, well or not.
+	dialDone chan struct{}
+
+	mu     sync.Mutex
+	socket net.Conn
+	err    error
+
+	awaiting map[uint32]awaited
+	nextID   uint32
+
+	out, spare []byte
+	writing    bool
+	// queued counts the bytes put in out, and consumed those that a reply
+	// shows the server to have read.
+	queued, consumed int64
+
+	answered bool
+	// owedSince is when the present silence began, and forgotten counts the
+	// requests given up during it.
+	owedSince time.Time
+	forgotten int
+}
+
+func newConn(l *link) *conn {
+	out := wire.Handshake(l.service, l.pool.cfg.User)
+	return &conn{link: l, dialDone: make(chan struct{}), awaiting: map[uint32]awaited{}, out: out, queued: int64(len(out))}
+}
+
+// run is the connection's goroutine. It dials after a wait, reads until the
+// socket fails, and then fails what is left.
+func (c *conn) run(wait time.Duration) {
+	pool := c.link.pool
+	defer context.AfterFunc(pool.ctx, func() { c.fail(hbase.StepRequest, hbase.ErrClosed) })()
+	if wait > 0 {
+		retry.Within(pool.ctx, wait).Wait(nil)
+	}
+	err := c.dial()
+	close(c.dialDone)
+	if changed := c.link.changed; changed != nil {
+		changed(err)
+		defer changed(nil)
+	}
+	if err == nil {
+		c.flush()
+		c.fail(hbase.StepRequest, c.read())
+	}
+
+	c.mu.Lock()
+	left := c.awaiting
+	c.awaiting, c.out, c.spare = nil, nil, nil
+	c.mu.Unlock()
+	for _, a := range left {
+		a.receive(wire.Reply{Err: c.err})
+	}
+}
+
+func (c *conn) dial() error {
+	socket, err := c.link.pool.Dial(c.link.pool.ctx, c.link.addr)
+	if err != nil {
+		c.fail(hbase.StepConnect, err)
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	switch {
+	case c.err == nil:
+		c.socket = socket
+		c.state.Store(open)
+	case err == nil:
+		socket.Close()
+	}
+	return c.err
+}
+
+// fail closes the socket. The first cause is the one that requests get.
+func (c *conn) fail(step hbase.Step, cause error) {
+	if c.link.pool.ctx.Err() != nil {
+		cause = hbase.ErrClosed
+	}
+	c.mu.Lock()
+	socket := c.socket
+	if c.err == nil {
+		c.err = retry.At(step, c.link.addr, cause)
+		c.state.Store(failed)
+	}
+	c.mu.Unlock()
+	if socket != nil {
+		socket.Close()
+	}
+}
+
+func (c *conn) read() error {
+	r := bufio.NewReaderSize(c.socket, readBuffer)
+	for {
+		reply, err := wire.ReadReply(r, c.link.addr, c.link.pool.cfg.MaxReplySize)
+		switch {
+		case err != nil && reply.Err == nil:
+			return c.explain(err)
+		case reply.ID == wire.RefusalID && reply.Err != nil:
+			return reply.Err
+		}
+		if a, ok := c.settle(reply.ID); ok {
+			a.receive(reply)
+		} else {
+			reply.Release()
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+// settle notes a reply, and returns who awaits it.
+func (c *conn) settle(id uint32) (awaited, bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	a, ok := c.awaiting[id]
+	delete(c.awaiting, id)
+	c.consumed = max(c.consumed, a.end)
+	c.answered, c.forgotten, c.owedSince = true, 0, time.Time{}
+	if len(c.awaiting) > 0 {
+		c.owedSince = time.Now()
+	}
+	return a, ok
+}
+
+// explain adds to a failure what a user should check, if the other end has
+// never answered as HBase does.
+func (c *conn) explain(err error) error {
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		// Not wrapped: a caller must never take this for the end of a scan.
+		err = errors.New("the server closed the connection")
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.answered {
+		return err
+	}
+	return fmt.Errorf("%w (no HBase reply has come on this connection: is it an RPC port that serves %s?)", err, c.link.service)
+}
+
+// queue adds a request to what flush will write. It never blocks.
+func (c *conn) queue(req *wire.Request, now, deadline time.Time, to receiver) (id uint32, err error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.err != nil {
+		return 0, c.err
+	}
+	id, c.nextID = c.nextID, (c.nextID+1)&math.MaxInt32
+	before := len(c.out)
+	c.out = req.Append(c.out, id, deadline.Sub(now))
+	c.queued += int64(len(c.out) - before)
+	c.awaiting[id] = awaited{to, c.queued}
+	if c.owedSince.IsZero() {
+		c.owedSince = now
+	}
+	return id, nil
+}
+
+// unsent returns the bytes that wait behind the write in progress.
+func (c *conn) unsent() int {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return len(c.out)
+}
+
+// flush sees to it that everything queued gets written. It never blocks.
+// Requests that arrive during a write share the next one.
+func (c *conn) flush() {
+	c.mu.Lock()
+	if c.writing || len(c.out) == 0 || c.state.Load() != open {
+		c.mu.Unlock()
+		return
+	}
+	c.writing = true
+	if _, plain := c.socket.(*net.TCPConn); plain && c.queued-c.consumed <= directLimit && !c.write() {
+		c.mu.Unlock()
+		return
+	}
+	c.mu.Unlock()
+	_ = c.link.pool.Go(func() { // a closed pool has failed the requests
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		for more := true; more; {
+			more = c.write()
+		}
+	})
+}
+
+// write makes one write, with c.mu released meanwhile, and reports whether more
+// is waiting.
+func (c *conn) write() bool {
+	b := c.out
+	c.out, c.spare = c.spare, nil
+	c.mu.Unlock()
+	if _, err := c.socket.Write(b); err != nil {
+		c.fail(hbase.StepRequest, c.explain(err))
+	}
+	c.mu.Lock()
+	if cap(b) <= keptBuffer {
+		c.spare = b[:0]
+	}
+	c.writing = len(c.out) > 0 && c.err == nil
+	return c.writing
+}
+
+// forget gives up on a request. If it returns false, the receiver has been or is
+// about to be called.
+//
+// A socket that has owed a reply for most of the RPC timeout, and sent nothing,
+// is taken for dead. One caller's short deadline therefore never closes it.
+func (c *conn) forget(id uint32) bool {
+	c.mu.Lock()
+	_, ok := c.awaiting[id]
+	var silence time.Duration
+	if ok {
+		delete(c.awaiting, id)
+		if c.forgotten++; c.forgotten > 1 || len(c.awaiting) == 0 {
+			silence = time.Since(c.owedSince)
+		}
+	}
+	c.mu.Unlock()
+	if silence > c.link.pool.cfg.RPCTimeout/4*3 {
+		c.fail(hbase.StepRequest, c.explain(fmt.Errorf("connection dropped after %v of silence", silence.Round(time.Millisecond))))
+	}
+	return ok
+}
+
+// noAnswer is the error for a request that was given up on this connection.
+func (c *conn) noAnswer() error {
+	if c.state.Load() == dialing {
+		return retry.At(hbase.StepConnect, c.link.addr, retry.ErrNoAnswer)
+	}
+	return retry.At(hbase.StepRequest, c.link.addr, c.explain(retry.ErrNoAnswer))
+}

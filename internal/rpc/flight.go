@@ -1,0 +1,235 @@
+package rpc
+
+import (
+	"cmp"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/remora-hbase/remora/hbase"
+	"github.com/remora-hbase/remora/internal/retry"
+	"github.com/remora-hbase/remora/internal/wire"
+)
+
+// A flight is one request of a lane: a Get, a Mutate or a Multi.
+type flight struct {
+	lane *lane
+	conn *conn
+	id   uint32
+	// calls[i] is action i, or nil once its caller has left.
+	calls []*Call
+	// regions[i] holds the actions before ends[i].
+	regions  []*standing
+	ends     []int
+	outcomes []wire.Outcome
+	groups   []*Group
+
+	start, due, deadline time.Time
+	// A flight counts against the lane's slots, or as a region's own.
+	slot, apart bool
+	overdue     bool
+	// asleep counts the callers that the reply has yet to wake.
+	asleep atomic.Int32
+}
+
+var flightPool = sync.Pool{New: func() any { return new(flight) }}
+
+// launch queues on a connection one request that holds up to n calls from q.
+func (l *lane) launch(c *conn, q *queue, n int, now time.Time) {
+	f := flightPool.Get().(*flight)
+	f.lane, f.conn, f.start, f.deadline = l, c, now, now
+	size := l.board(f, q, n)
+	if len(f.calls) == 0 {
+		f.recycle()
+		return
+	}
+	f.due = now.Add(l.pace.patience(len(f.calls), size))
+	l.encode(f)
+	if err := l.takeOff(f); err != nil {
+		for _, call := range f.calls {
+			call.flight, call.Sent, call.Err = nil, false, err
+			call.group.finished()
+		}
+		f.recycle()
+		return
+	}
+	if q == &l.shared {
+		f.slot = true
+		l.slotsUsed++
+	} else {
+		f.apart = true
+		l.apartFlights++
+	}
+	if s := f.solo(); s != nil {
+		s.flights++
+	}
+}
+
+// takeOff queues l.request as f.
+func (l *lane) takeOff(f *flight) (err error) {
+	if f.id, err = f.conn.queue(&l.request, f.start, f.deadline, f); err == nil {
+		l.flights = append(l.flights, f)
+	}
+	clear(l.request.Cells) // callers' buffers
+	return err
+}
+
+// board moves calls from the head of a queue into a flight, and returns their size.
+func (l *lane) board(f *flight, q *queue, n int) (size int) {
+	for c := range q.all {
+		if !c.deadline.After(f.start) {
+			l.giveUp(c)
+			continue
+		}
+		if len(f.calls) > 0 {
+			first := f.calls[0]
+			if len(f.calls) == n || first.Alone || c.Alone || size+c.Action.Size() > maxBytes ||
+				l.link.pool.cfg.DisableMerging && c.group != first.group {
+				break
+			}
+		}
+		q.remove(c)
+		f.calls, size = append(f.calls, c), size+c.Action.Size()
+		// The header holds one timeout, so it is the most patient caller's.
+		if c.deadline.After(f.deadline) {
+			f.deadline = c.deadline
+		}
+	}
+	return size
+}
+
+// encode builds l.request from a flight's calls.
+func (l *lane) encode(f *flight) {
+	merged := len(f.calls) > 1
+	if merged {
+		slices.SortFunc(f.calls, func(a, b *Call) int { return cmp.Compare(a.Region.ordinal, b.Region.ordinal) })
+		l.request.StartMulti()
+	} else {
+		l.request.Single(f.calls[0].Region.Specifier, &f.calls[0].Action)
+	}
+	for i, c := range f.calls {
+		c.flight, c.seat, c.Sent, c.Merged = f, i, true, merged
+		l.actions = append(l.actions, &c.Action)
+		if i+1 < len(f.calls) && f.calls[i+1].Region == c.Region {
+			continue
+		}
+		if merged {
+			l.request.AddRegion(c.Region.Specifier, i+1-len(l.actions), l.actions)
+		}
+		f.regions, f.ends = append(f.regions, c.standing), append(f.ends, i+1)
+		clear(l.actions)
+		l.actions = l.actions[:0]
+	}
+}
+
+// solo returns the flight's region, if it has exactly one.
+func (f *flight) solo() *standing {
+	if len(f.regions) != 1 {
+		return nil
+	}
+	return f.regions[0]
+}
+
+func (f *flight) receive(reply wire.Reply) {
+	now := time.Now()
+	_, lost := reply.Err.(*hbase.OpError) //nolint:errorlint // only a failed connection gives one
+	f.decode(&reply)
+
+	l := f.lane
+	l.mu.Lock()
+	l.retire(f)
+	if !lost {
+		l.answered(f, now)
+	}
+	asleep := int32(0)
+	for i, c := range f.calls {
+		if c == nil {
+			continue
+		}
+		c.flight, c.Outcome = nil, f.outcomes[i]
+		if c.Merged && !c.group.batch {
+			c.landed = f
+			asleep++
+		}
+		f.groups = append(f.groups, c.group)
+	}
+	// This goroutine holds a count of its own, since it still reads f.
+	f.asleep.Store(asleep + 1)
+	l.landing++
+	l.mu.Unlock()
+
+	for _, g := range f.groups {
+		g.finished()
+	}
+	f.disembark()
+}
+
+// decode fills f.outcomes. It needs no lock, since it touches no call.
+func (f *flight) decode(reply *wire.Reply) {
+	defer reply.Release()
+	addr := f.lane.link.addr
+	f.outcomes = slices.Grow(f.outcomes, len(f.calls))[:len(f.calls)]
+	err := reply.Err
+	switch {
+	case err != nil:
+	case len(f.calls) == 1:
+		f.outcomes[0], err = wire.DecodeSingle(reply)
+	default:
+		err = wire.DecodeMulti(reply, addr, f.ends, f.outcomes)
+	}
+	for i := range f.outcomes {
+		o := &f.outcomes[i]
+		if err != nil {
+			*o = wire.Outcome{Err: err}
+		}
+		if o.Err != nil {
+			o.Err = retry.At(hbase.StepRequest, addr, o.Err)
+		}
+	}
+}
+
+// disembark notes that one of the flight's callers is awake. The last frees the
+// slot, and sends what those before it have queued meanwhile.
+func (f *flight) disembark() {
+	if f.asleep.Add(-1) > 0 {
+		return
+	}
+	l := f.lane
+	l.mu.Lock()
+	l.landing--
+	l.freeSlot(f)
+	f.recycle()
+	l.dispatchAndUnlock()
+}
+
+func (l *lane) freeSlot(f *flight) {
+	if f.slot {
+		f.slot = false
+		l.slotsUsed--
+	}
+}
+
+// retire takes a flight out of the air.
+func (l *lane) retire(f *flight) {
+	i := slices.Index(l.flights, f)
+	l.flights = slices.Delete(l.flights, i, i+1)
+	if f.apart {
+		l.apartFlights--
+	}
+	if s := f.solo(); s != nil {
+		s.flights--
+		if f.overdue {
+			s.overdue--
+		}
+	}
+}
+
+func (f *flight) recycle() {
+	clear(f.calls)
+	clear(f.regions)
+	clear(f.outcomes)
+	clear(f.groups)
+	*f = flight{calls: f.calls[:0], regions: f.regions[:0], ends: f.ends[:0], outcomes: f.outcomes[:0], groups: f.groups[:0]}
+	flightPool.Put(f)
+}

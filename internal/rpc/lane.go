@@ -1,0 +1,189 @@
+package rpc
+
+import (
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/remora-hbase/remora/hbase"
+	"github.com/remora-hbase/remora/internal/retry"
+	"github.com/remora-hbase/remora/internal/wire"
+)
+
+const (
+	// A Multi holds at most this many actions and bytes. One handler runs it
+	// in sequence, and reads may each wait for a disk, so theirs are smaller.
+	maxReads  = 256
+	maxWrites = 1024
+	maxBytes  = 1 << 20
+
+	// maxFlights caps a lane's unanswered requests, the overdue included.
+	maxFlights = 256
+	// maxUnsent stops a lane from piling requests behind a stalled write.
+	maxUnsent = 4 << 20
+)
+
+// A lane carries the reads, or the writes, of one server.
+//
+// A call is sent at once if a slot is free. Otherwise it queues, and each slot
+// that a reply frees takes a share of the queue as one Multi. Replies set the
+// pace; nothing waits for a timer. A lane has no goroutine: callers and the
+// connection's reader do its work.
+type lane struct {
+	link       link
+	index      int
+	maxActions int
+
+	mu     sync.Mutex
+	shared queue
+	// apart lists the regions whose own queues may hold calls.
+	apart   []*standing
+	flights []*flight
+	// slotsUsed counts flights from the shared queue that are not overdue, and
+	// apartFlights all those from a region's own.
+	slotsUsed, apartFlights int
+	// landing counts flights whose callers are still waking.
+	landing int
+	pace    pace
+	watch   watch
+
+	// Scratch space for building a request.
+	request wire.Request
+	actions []*wire.Action
+}
+
+func (l *lane) init(p *Pool, addr string, index int) {
+	l.link = link{pool: p, addr: addr, service: wire.ClientService, changed: l.linkChanged}
+	l.index, l.maxActions = index, [...]int{readLane: maxReads, writeLane: maxWrites}[index]
+	l.watch = watch{period: 1, rescues: maxRescues}
+}
+
+func (l *lane) submit(calls []*Call) {
+	l.mu.Lock()
+	for _, c := range calls {
+		s := &c.Region.standings[l.index]
+		if *s == nil {
+			*s = &standing{}
+		}
+		c.standing = *s
+		l.enqueue(c)
+	}
+	l.watchUntil(calls[0].deadline)
+	// Callers that one reply woke tend to come back together. The last of them
+	// to wake dispatches, so that they leave in one Multi and not one by one.
+	if l.landing > 0 && l.shared.len < l.maxActions {
+		l.mu.Unlock()
+		return
+	}
+	l.dispatchAndUnlock()
+}
+
+func (l *lane) enqueue(c *Call) {
+	s := c.standing
+	if !l.keepsApart(c) {
+		l.shared.push(c)
+		return
+	}
+	s.queue.push(c)
+	if !s.listed {
+		s.listed, l.apart = true, append(l.apart, s)
+	}
+}
+
+// dispatchAndUnlock sends all that may be sent, in one write.
+func (l *lane) dispatchAndUnlock() {
+	c := l.dispatch()
+	l.mu.Unlock()
+	if c != nil {
+		c.flush()
+	}
+}
+
+// dispatch returns the connection to flush, if it queued anything.
+func (l *lane) dispatch() *conn {
+	slots, parallel := l.pace.slots()
+	if l.link.pool.cfg.DisableMerging {
+		slots = maxFlights
+	}
+	if len(l.apart) == 0 && (l.shared.len == 0 || l.slotsUsed >= slots) {
+		return nil
+	}
+	c, err := l.link.get()
+	if err != nil {
+		l.failQueued(err)
+		return nil
+	}
+	if c.state.Load() == dialing {
+		return nil // linkChanged comes back for the queue
+	}
+	now := time.Now()
+	room := func() bool { return len(l.flights) < maxFlights && c.unsent() < maxUnsent }
+	// The backlog is spread over as many requests as the server can usefully
+	// run at once. The other slots are there to cover the network.
+	for parts := parallel; l.shared.len > 0 && l.slotsUsed < slots && room(); parts-- {
+		ways := max(min(parts, slots-l.slotsUsed), 1)
+		l.launch(c, &l.shared, min((l.shared.len+ways-1)/ways, l.maxActions), now)
+	}
+	l.apart = slices.DeleteFunc(l.apart, func(s *standing) bool {
+		for s.queue.len > 0 && l.mayFlyApart(s, now) && room() {
+			l.launch(c, &s.queue, l.apartShare(s), now)
+		}
+		s.listed = s.queue.len > 0
+		return !s.listed
+	})
+	return c
+}
+
+func (l *lane) linkChanged(dialErr error) {
+	l.mu.Lock()
+	if dialErr != nil {
+		l.failQueued(dialErr)
+	}
+	l.dispatchAndUnlock()
+}
+
+// queued yields every queued call, which the loop may remove.
+func (l *lane) queued(yield func(*Call) bool) {
+	l.shared.all(yield)
+	for _, s := range l.apart {
+		s.queue.all(yield)
+	}
+}
+
+func (l *lane) failQueued(err error) {
+	for c := range l.queued {
+		c.queue.remove(c)
+		c.Err = err
+		c.group.finished()
+	}
+	for _, s := range l.apart {
+		s.listed = false
+	}
+	l.apart = nil
+}
+
+// abandon ends a call whose caller has stopped waiting.
+func (l *lane) abandon(c *Call) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.giveUp(c)
+}
+
+// giveUp ends a call, unless it is over. Its flight goes on without it.
+func (l *lane) giveUp(c *Call) {
+	switch {
+	case c.flight != nil:
+		c.Err = c.flight.conn.noAnswer()
+		c.flight.calls[c.seat], c.flight = nil, nil
+	case c.queue != nil:
+		c.queue.remove(c)
+		step := hbase.StepQueue
+		if conn := l.link.current(); conn != nil && conn.state.Load() == dialing {
+			step = hbase.StepConnect
+		}
+		c.Err = retry.At(step, l.link.addr, retry.ErrNoAnswer)
+	default:
+		return
+	}
+	c.group.finished()
+}

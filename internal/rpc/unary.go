@@ -1,0 +1,92 @@
+package rpc
+
+import (
+	"time"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/remora-hbase/remora/hbase"
+	"github.com/remora-hbase/remora/internal/retry"
+	"github.com/remora-hbase/remora/internal/wire"
+)
+
+// A Pending is a request that travels alone and has yet to be collected. Every
+// Pending ends with Wait, or with a Poll that succeeds.
+type Pending struct {
+	conn  *conn
+	id    uint32
+	done  chan struct{}
+	reply wire.Reply
+}
+
+func (p *Pending) receive(r wire.Reply) {
+	p.reply = r
+	close(p.done)
+}
+
+// Start sends a request without waiting for anything, not even for the dial.
+// The server may drop it after the deadline.
+func (s *Server) Start(ch Channel, req *wire.Request, deadline time.Time) *Pending {
+	p := &Pending{done: make(chan struct{})}
+	var err error
+	if p.conn, err = s.links[ch].get(); err == nil {
+		p.id, err = p.conn.queue(req, time.Now(), deadline, p)
+	}
+	if err != nil {
+		p.receive(wire.Reply{Err: err})
+	} else {
+		p.conn.flush()
+	}
+	return p
+}
+
+// Poll waits for the reply within a limit. If that passes, it returns false, and
+// the request is still pending.
+func (p *Pending) Poll(limit retry.Limit) (wire.Reply, bool) {
+	if !limit.Wait(p.done) {
+		return wire.Reply{Err: p.conn.noAnswer()}, false
+	}
+	reply := p.reply
+	if _, placed := reply.Err.(*hbase.OpError); reply.Err != nil && !placed && p.conn != nil { //nolint:errorlint // never wrapped
+		reply.Err = retry.At(hbase.StepRequest, p.conn.link.addr, reply.Err)
+	}
+	return reply, true
+}
+
+// Wait is Poll, but gives the request up when the limit passes.
+func (p *Pending) Wait(limit retry.Limit) wire.Reply {
+	reply, ok := p.Poll(limit)
+	if !ok && !p.conn.forget(p.id) {
+		<-p.done
+		reply, _ = p.Poll(limit)
+	}
+	return reply
+}
+
+// Connect waits until the channel's socket is open.
+func (s *Server) Connect(limit retry.Limit, ch Channel) error {
+	c, err := s.links[ch].get()
+	if err != nil {
+		return err
+	}
+	if !limit.Wait(c.dialDone) {
+		return c.noAnswer()
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.err
+}
+
+// Invoke calls a method whose messages carry no cell block. A nil param is an
+// empty message.
+func (s *Server) Invoke(limit retry.Limit, ch Channel, method string, param, result proto.Message) error {
+	reply := s.Start(ch, &wire.Request{Method: method, Param: wire.Marshal(param)}, limit.Deadline).Wait(limit)
+	defer reply.Release()
+	if reply.Err != nil {
+		return reply.Err
+	}
+	if err := wire.Unmarshal(reply.Body, result); err != nil {
+		return retry.At(hbase.StepRequest, s.Addr, err)
+	}
+	return nil
+}

@@ -1,0 +1,189 @@
+package wire
+
+import (
+	"math"
+
+	"google.golang.org/protobuf/encoding/protowire"
+
+	"github.com/remora-hbase/remora/hbase"
+	"github.com/remora-hbase/remora/internal/pb"
+)
+
+// A Bound is one end of a range of keys. An empty Key is unbounded.
+type Bound struct {
+	Key       string
+	Inclusive bool
+}
+
+// A ScanSpec is the encoded part of a scan that is the same in every region.
+type ScanSpec []byte
+
+// NewScanSpec encodes what s selects, and its direction. A reply is cut once it
+// passes pageSize bytes.
+func NewScanSpec(s *hbase.Scan, pageSize int) (ScanSpec, error) {
+	b, err := appendColumns(nil, 1, s.Columns)
+	if err != nil {
+		return nil, err
+	}
+	if b, err = appendVersions(b, 7, s.Versions); err != nil {
+		return nil, err
+	}
+	if s.KeysOnly {
+		b = appendBytes(b, 5, keysOnlyFilter())
+	}
+	return appendBool(appendVarint(b, 10, uint64(pageSize)), 15, s.Reverse), nil
+}
+
+// keysOnlyFilter leaves one cell of each row, without its value.
+func keysOnlyFilter() []byte {
+	const pkg = "org.apache.hadoop.hbase.filter."
+	return Marshal(&pb.Filter{
+		Name: new(pkg + "FilterList"),
+		SerializedFilter: Marshal(&pb.FilterList{
+			Operator: pb.FilterList_MUST_PASS_ALL.Enum(),
+			Filters: []*pb.Filter{
+				{Name: new(pkg + "FirstKeyOnlyFilter")},
+				{Name: new(pkg + "KeyOnlyFilter"), SerializedFilter: Marshal(&pb.KeyOnlyFilter{LenAsVal: new(false)})},
+			},
+		}),
+	})
+}
+
+// A Fetch says how much one scan request asks for.
+type Fetch struct {
+	// Results caps the rows and pieces of rows in the reply.
+	Results int
+	// Limit, unless zero, is the number of rows that ends the whole scan.
+	Limit int
+	// Once asks for whole rows, with no heartbeat, and closes the scanner.
+	Once bool
+}
+
+// OpenScanner returns the request that opens a scanner and fetches its first rows.
+func OpenScanner(region []byte, spec ScanSpec, from, to Bound, f Fetch) *Request {
+	scan := append(make([]byte, 0, len(spec)+len(from.Key)+len(to.Key)+16), spec...)
+	scan = appendBytes(appendBytes(scan, 3, from.Key), 4, to.Key)
+	// The stop flag is always sent: without it, start == stop means one row.
+	scan = appendBool(appendBool(scan, 21, from.Inclusive || from.Key == ""), 22, to.Inclusive && to.Key != "")
+	b := make([]byte, 0, len(region)+len(scan)+32)
+	return f.request(appendBytes(appendBytes(b, 1, region), 2, scan))
+}
+
+// NextPage returns the request for an open scanner's next rows. seq counts
+// these from zero, so that the server notices a lost reply.
+func NextPage(scanner, seq uint64, f Fetch) *Request {
+	return f.request(appendVarint(appendVarint(make([]byte, 0, 40), 3, scanner), 6, seq))
+}
+
+// CloseScanner returns the request that closes a scanner.
+func CloseScanner(scanner uint64) *Request {
+	return Fetch{Once: true}.request(appendVarint(nil, 3, scanner))
+}
+
+func (f Fetch) request(b []byte) *Request {
+	b = appendVarint(b, 4, uint64(min(f.Results, math.MaxInt32)))
+	if f.Once {
+		b = appendBool(b, 5, true)
+	} else {
+		b = appendBool(appendBool(b, 7, true), 8, true)
+	}
+	if 0 < f.Limit && f.Limit <= math.MaxInt32 {
+		b = appendVarint(b, 11, uint64(f.Limit))
+	}
+	return &Request{Method: "Scan", Param: b}
+}
+
+// A Page is the reply to a scan request. Its rows point into the Reply.
+type Page struct {
+	Pieces []Piece
+	// Scanner is set if the reply names the scanner.
+	Scanner *uint64
+	// ScanDone means that the whole scan is over, and RegionDone that this
+	// region is. Either way the server has closed the scanner.
+	ScanDone, RegionDone bool
+}
+
+// A Piece is all or part of a row. It has at least one cell.
+type Piece struct {
+	RawRow
+	// Partial means that the next piece may belong to the same row.
+	Partial bool
+}
+
+var errPageShape = Malformed("a scan reply's results do not match its cell block")
+
+// Decode replaces the page with the one in a reply, reusing its memory.
+func (p *Page) Decode(r *Reply) error {
+	*p = Page{Pieces: p.Pieces[:0]}
+	var (
+		cells               = r.Cells
+		flags               int
+		regionKnown, beaten bool
+	)
+	f := fields{rest: r.Body}
+	for f.next() {
+		var err error
+		switch f.tag >> 3 {
+		case 1:
+			err = f.each(func(count uint64) (err error) {
+				var piece Piece
+				if piece.RawRow, cells, err = cutRow(cells, count); err == nil && count == 0 {
+					return errPageShape
+				}
+				p.Pieces = append(p.Pieces, piece)
+				return err
+			})
+		case 2:
+			p.Scanner = new(f.value)
+		case 3:
+			p.ScanDone = f.value == 0
+		case 5: // inline results, which a server sends only to a client with no codec
+			err = errPageShape
+		case 7:
+			err = f.each(func(partial uint64) error {
+				if flags == len(p.Pieces) {
+					return errPageShape
+				}
+				p.Pieces[flags].Partial = partial != 0
+				flags++
+				return nil
+			})
+		case 8:
+			regionKnown, p.RegionDone = true, f.value == 0
+		case 9:
+			beaten = f.value != 0
+		}
+		if err != nil {
+			return err
+		}
+	}
+	switch {
+	case f.err != nil:
+		return f.err
+	case len(cells) > 0 || flags != len(p.Pieces):
+		return errPageShape
+	case !regionKnown && !p.ScanDone && !beaten && len(p.Pieces) == 0:
+		// A scanner that is already closed answers like this. Taking it for
+		// the end of the region would lose rows.
+		return Malformed("a scan reply has no rows and no flags")
+	}
+	return nil
+}
+
+// each visits the values of a repeated varint field, packed or not.
+func (f *fields) each(visit func(uint64) error) error {
+	if f.tag&7 != delimited {
+		return visit(f.value)
+	}
+	for b := f.bytes; len(b) > 0; {
+		v, n := protowire.ConsumeVarint(b)
+		if n < 0 {
+			return errBadMessage
+		}
+		if err := visit(v); err != nil {
+			return err
+		}
+		b = b[n:]
+	}
+	return nil
+}

@@ -1,0 +1,36 @@
+package remora
+
+import (
+	"context"
+	"io"
+	"iter"
+
+	"github.com/remora-hbase/remora/hbase"
+)
+
+// Scan returns the rows of a range, each whole and exactly once, however regions
+// move and servers fail meanwhile. It is not a snapshot: a row written during
+// the scan may or may not be seen.
+//
+// An error is yielded at most once, and last. Leaving the loop releases the
+// scanner. Each loop over the sequence is a new scan.
+//
+// The context's deadline covers the whole scan. Without one, [Config.Timeout]
+// bounds each wait for the server, and time spent in the loop does not count.
+func (t *Table) Scan(ctx context.Context, scan hbase.Scan) iter.Seq2[hbase.Row, error] {
+	return func(yield func(hbase.Row, error) bool) {
+		cursor, err := t.transport.Scan(t.name, scan)
+		if err != nil {
+			yield(hbase.Row{}, err)
+			return
+		}
+		defer cursor.Close()
+		for {
+			row, err := cursor.Next(ctx)
+			// A failure can wrap io.EOF, so only the bare value is the end.
+			if err == io.EOF || !yield(row, err) || err != nil { //nolint:errorlint // see above
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,124 @@
+package remora
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/remora-hbase/remora/driver"
+	"github.com/remora-hbase/remora/hbase"
+)
+
+// A Table reads and writes one table. It is safe for concurrent use. Results
+// belong to the caller, and no argument is read after its call has returned.
+type Table struct {
+	name      string
+	transport driver.Transport
+}
+
+// Name returns the name that the handle was made with.
+func (t *Table) Name() string { return t.name }
+
+// Get reads the newest value of the given families and columns of a row, or of
+// all if none is given. If there is no such cell it returns
+// [hbase.ErrRowNotFound].
+func (t *Table) Get(ctx context.Context, key string, columns ...string) (hbase.Row, error) {
+	return t.Read(ctx, hbase.Get{Key: key, Columns: columns})
+}
+
+// Read is the full form of Get.
+func (t *Table) Read(ctx context.Context, get hbase.Get) (hbase.Row, error) {
+	row, err := t.transport.Get(ctx, t.name, get)
+	if err == nil && len(row.Cells) == 0 {
+		return hbase.Row{}, hbase.ErrRowNotFound
+	}
+	return row, err
+}
+
+// GetMany reads many rows at once, and returns them by key. A row that is not
+// found is absent. If any read fails, the error wraps the first failure and the
+// map holds the rows that were read.
+func (t *Table) GetMany(ctx context.Context, keys []string, columns ...string) (map[string]hbase.Row, error) {
+	gets := make([]hbase.Get, len(keys))
+	for i, key := range keys {
+		gets[i] = hbase.Get{Key: key, Columns: columns}
+	}
+	rows, errs := t.transport.GetMany(ctx, t.name, gets)
+	byKey := make(map[string]hbase.Row, len(rows))
+	var failed failures
+	for i, row := range rows {
+		if failed.add(i, errs[i]); len(row.Cells) > 0 {
+			byKey[row.Key] = row
+		}
+	}
+	return byKey, failed.err("gets", len(keys))
+}
+
+// Exists reports whether Get would find the row, without fetching it.
+func (t *Table) Exists(ctx context.Context, key string, columns ...string) (bool, error) {
+	return t.transport.Exists(ctx, t.name, hbase.Get{Key: key, Columns: columns})
+}
+
+// Put writes values to a row, atomically. A put whose reply is lost is sent
+// again, which can leave a second version of the same values.
+func (t *Table) Put(ctx context.Context, key string, values hbase.Values) error {
+	put := hbase.Mutation{Kind: hbase.KindPut, Key: key, Edits: make([]hbase.Edit, 0, len(values))}
+	for column, value := range values {
+		put.Set(column, value)
+	}
+	return t.Apply(ctx, &put)
+}
+
+// Delete removes every version of the given families and columns of a row, or
+// the whole row if none is given. Deleting what is not there succeeds.
+func (t *Table) Delete(ctx context.Context, key string, columns ...string) error {
+	return t.Apply(ctx, hbase.NewDelete(key, columns...))
+}
+
+// Apply is the full form of Put and Delete.
+func (t *Table) Apply(ctx context.Context, m *hbase.Mutation) error {
+	return t.transport.Mutate(ctx, t.name, m)
+}
+
+// Batch applies mutations under one deadline. Each succeeds or fails by itself,
+// and results[i] answers mutations[i]. If any fails, the error wraps the first
+// failure, and matches [hbase.ErrOutcomeUnknown] if any does.
+//
+// Mutations of one row take effect in order, though consecutive puts of one
+// column may leave only the last as a version. Different rows have no order.
+func (t *Table) Batch(ctx context.Context, mutations ...*hbase.Mutation) ([]hbase.Result, error) {
+	results := t.transport.MutateMany(ctx, t.name, mutations)
+	var failed failures
+	for i, result := range results {
+		failed.add(i, result.Err)
+	}
+	return results, failed.err("mutations", len(mutations))
+}
+
+// failures sums up the errors of a call with many parts.
+type failures struct {
+	count, index int
+	first        error
+	unknown      bool
+}
+
+func (f *failures) add(index int, err error) {
+	if err == nil {
+		return
+	}
+	if f.count++; f.count == 1 {
+		f.index, f.first = index, err
+	}
+	f.unknown = f.unknown || errors.Is(err, hbase.ErrOutcomeUnknown)
+}
+
+func (f *failures) err(parts string, total int) error {
+	if f.count == 0 {
+		return nil
+	}
+	err := fmt.Errorf("%d of %d %s failed, the first at index %d: %w", f.count, total, parts, f.index, f.first)
+	if f.unknown && !errors.Is(err, hbase.ErrOutcomeUnknown) {
+		err = fmt.Errorf("%w; for a later one, %w", err, hbase.ErrOutcomeUnknown)
+	}
+	return err
+}

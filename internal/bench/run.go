@@ -1,0 +1,122 @@
+// Package bench puts an HBase client under load and measures it. "remora bench"
+// and the gohbase peer share it, so that they differ only in the client.
+package bench
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+// Options describe one run.
+type Options struct {
+	Workload         string
+	Callers, Rows    int
+	Warmup, Duration time.Duration
+}
+
+// Check refuses options that cannot be run.
+func (o Options) Check() error {
+	const maxCallers = 100_000
+	switch {
+	case o.Callers < 1 || o.Callers > maxCallers:
+		return fmt.Errorf("--callers %d is not between 1 and %d", o.Callers, maxCallers)
+	case o.Rows < 1:
+		return fmt.Errorf("--rows %d is not above zero", o.Rows)
+	case o.Duration <= 0 || o.Warmup < 0:
+		return errors.New("--duration must be above zero, and --warmup not below it")
+	}
+	return nil
+}
+
+// A Result is what a run measured. An operation is a row, except in short-scan,
+// where it is a scan. Latencies are those of whole calls.
+type Result struct {
+	Workload     string  `json:"workload"`
+	Callers      int     `json:"callers"`
+	Ops          int64   `json:"ops"`
+	OpsPerSecond float64 `json:"ops_per_s"`
+	CPUPerOp     float64 `json:"cpu_us_per_op"`
+	P50          float64 `json:"p50_ms"`
+	P99          float64 `json:"p99_ms"`
+	// RSS is the process's peak resident memory.
+	RSS float64 `json:"rss_mb"`
+}
+
+// These lines of progress mark the ends of the measured time.
+const (
+	Measuring = "measuring"
+	Measured  = "measured"
+)
+
+// Run runs a workload, and fails at the first error or wrong result.
+func Run(ctx context.Context, client Client, opts Options, progress io.Writer) (Result, error) {
+	var (
+		ops             atomic.Int64
+		measuring, over atomic.Bool
+		latencies       histogram
+		callers         sync.WaitGroup
+	)
+	ctx, stop := context.WithCancelCause(ctx)
+	defer callers.Wait()
+	defer over.Store(true)
+	defer stop(nil)
+	for range opts.Callers {
+		callers.Go(func() {
+			// Each caller has a context of its own, as a server's requests do.
+			ctx, cancel := context.WithCancel(ctx)
+			defer cancel()
+			c := caller{client: client, rows: opts.Rows, count: func(n int) { ops.Add(int64(n)) }}
+			for !over.Load() {
+				start := time.Now()
+				if err := c.call(ctx, opts.Workload); err != nil {
+					stop(err)
+					return
+				}
+				if measuring.Load() {
+					latencies.add(time.Since(start))
+				}
+			}
+		})
+	}
+	wait := func(d time.Duration) {
+		select {
+		case <-time.After(d):
+		case <-ctx.Done():
+		}
+	}
+
+	wait(opts.Warmup)
+	fmt.Fprintln(progress, Measuring)
+	start, opsBefore, before := time.Now(), ops.Load(), usage()
+	measuring.Store(true)
+	wait(opts.Duration)
+	measuring.Store(false)
+	elapsed, done, after := time.Since(start), ops.Load()-opsBefore, usage()
+	fmt.Fprintln(progress, Measured)
+
+	if err := context.Cause(ctx); err != nil {
+		return Result{}, err
+	}
+	if done == 0 {
+		return Result{}, fmt.Errorf("nothing completed in %v", opts.Duration)
+	}
+	return Result{
+		Workload: opts.Workload, Callers: opts.Callers, Ops: done,
+		OpsPerSecond: float64(done) / elapsed.Seconds(),
+		CPUPerOp:     (after.cpu - before.cpu).Seconds() * 1e6 / float64(done),
+		P50:          latencies.quantile(0.50).Seconds() * 1e3,
+		P99:          latencies.quantile(0.99).Seconds() * 1e3,
+		RSS:          float64(after.peakRSS) / 1e6,
+	}, nil
+}
+
+// resources is what this process has used so far.
+type resources struct {
+	cpu     time.Duration
+	peakRSS int64
+}

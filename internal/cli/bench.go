@@ -1,0 +1,86 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/remora-hbase/remora"
+	"github.com/remora-hbase/remora/admin"
+	"github.com/remora-hbase/remora/internal/bench"
+)
+
+func (a *app) benchCommand() *cobra.Command {
+	var (
+		opts        bench.Options
+		keep, reuse bool
+	)
+	cmd := &cobra.Command{
+		Use:   "bench " + strings.Join(bench.Workloads, "|"),
+		Short: "Measure the cluster through Remora",
+		Long: `Measure the cluster through Remora.
+
+This creates the table ` + bench.Table + ` with 32 regions, fills it with rows of four
+25-byte cells, puts it under load, checks every result, and drops it.`,
+		Example: "  remora bench get --callers 64 --duration 10s",
+		Args:    takes,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if opts.Workload = args[0]; !slices.Contains(bench.Workloads, opts.Workload) {
+				return fmt.Errorf("workload %q is not one of %s", args[0], strings.Join(bench.Workloads, ", "))
+			}
+			if err := opts.Check(); err != nil {
+				return err
+			}
+			return a.streaming(cmd, func(ctx context.Context, client *remora.Client) (err error) {
+				if !reuse {
+					if err := bench.Create(ctx, client); err != nil {
+						return err
+					}
+					if !keep {
+						defer func() {
+							err = errors.Join(err, admin.New(client).DropTable(context.WithoutCancel(ctx), bench.Table))
+						}()
+					}
+					fmt.Fprintf(a.stderr, "loading %d rows into %s\n", opts.Rows, bench.Table)
+					if err := bench.Fill(ctx, client, opts.Rows); err != nil {
+						return err
+					}
+				}
+				result, err := bench.Run(ctx, bench.Remora(client), opts, a.stderr)
+				if err != nil {
+					return err
+				}
+				return a.printBench(result)
+			})
+		},
+	}
+	flags := cmd.Flags()
+	flags.IntVar(&opts.Callers, "callers", 1, "run `N` callers at once")
+	flags.DurationVar(&opts.Duration, "duration", 5*time.Second, "how long to measure")
+	flags.DurationVar(&opts.Warmup, "warmup", time.Second, "how long to run before measuring")
+	flags.IntVar(&opts.Rows, "rows", bench.DefaultRows, "the table holds `N` rows")
+	flags.BoolVar(&keep, "keep", false, "leave the table in place afterwards")
+	flags.BoolVar(&reuse, "reuse", false, "use the table that --keep left, and leave it in place")
+	return cmd
+}
+
+func (a *app) printBench(r bench.Result) error {
+	p := a.newSinglePrinter("workload", "callers", "ops_per_s", "cpu_us_per_op", "p50_ms", "p99_ms", "rss_mb")
+	if p.isJSON() {
+		encoded, err := json.Marshal(r)
+		if err != nil {
+			return err
+		}
+		p.value(encoded)
+	} else {
+		p.record(strings.Fields(fmt.Sprintf("%s %d %.0f %.2f %.3f %.3f %.0f",
+			r.Workload, r.Callers, r.OpsPerSecond, r.CPUPerOp, r.P50, r.P99, r.RSS))...)
+	}
+	return p.finish(nil)
+}

@@ -1,0 +1,149 @@
+package cli
+
+import (
+	"bufio"
+	"cmp"
+	"encoding/csv"
+	"encoding/json"
+	"errors"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/remora-hbase/remora/internal/bytetext"
+)
+
+// A format is a value of --format.
+type format string
+
+const (
+	formatTable format = "table"
+	formatJSON  format = "json"
+	formatJSONL format = "jsonl"
+	formatCSV   format = "csv"
+)
+
+func (f *format) Type() string   { return "format" }
+func (f *format) String() string { return string(*f) }
+
+func (f *format) Set(name string) error {
+	*f = format(strings.ToLower(name))
+	if !slices.Contains([]format{formatTable, formatJSON, formatJSONL, formatCSV}, *f) {
+		return errors.New("it is not table, json, jsonl or csv")
+	}
+	return nil
+}
+
+// A printer streams records, as a table or CSV, or values, as JSON. Write errors
+// stick in its buffer, so only err and finish report them.
+type printer struct {
+	format format
+	out    *bufio.Writer
+	count  int
+
+	header []string
+	csv    *csv.Writer
+	table  *tabwriter.Writer
+}
+
+func (a *app) newPrinter(header ...string) *printer {
+	p := &printer{format: a.format, out: bufio.NewWriterSize(a.stdout, 64<<10), header: header}
+	if p.format == formatCSV {
+		p.csv = csv.NewWriter(p.out)
+	} else {
+		p.table = tabwriter.NewWriter(p.out, 0, 0, 2, ' ', 0)
+	}
+	return p
+}
+
+func (p *printer) isJSON() bool { return p.format == formatJSON || p.format == formatJSONL }
+
+// tableBlock is how many lines of a table are aligned together, and so held.
+const tableBlock = 1000
+
+// record prints one line of a table or of CSV. It may alter fields.
+func (p *printer) record(fields ...string) {
+	if p.count++; p.count == 1 {
+		p.printHeader()
+	}
+	if p.format == formatCSV {
+		for i, field := range fields {
+			fields[i] = bytetext.ForSpreadsheet(field)
+		}
+		_ = p.csv.Write(fields)
+		return
+	}
+	_, _ = p.table.Write([]byte(strings.Join(fields, "\t") + "\n"))
+	if p.count%tableBlock == 0 {
+		_ = p.table.Flush()
+	}
+}
+
+func (p *printer) printHeader() {
+	if p.format == formatCSV {
+		_ = p.csv.Write(p.header)
+	} else if len(p.header) > 1 { // a plain list has none, so that it can be piped
+		_, _ = p.table.Write([]byte(strings.ToUpper(strings.Join(p.header, "\t")) + "\n"))
+	}
+}
+
+// value prints one element of a JSON array, or one line of JSON Lines.
+func (p *printer) value(encoded []byte) {
+	switch p.count++; {
+	case p.format == formatJSONL:
+		defer p.out.WriteByte('\n')
+	case p.count == 1:
+		_, _ = p.out.WriteString("[\n")
+	default:
+		_, _ = p.out.WriteString(",\n")
+	}
+	_, _ = p.out.Write(encoded)
+}
+
+func (p *printer) err() error {
+	_, err := p.out.Write(nil)
+	return outputError(err)
+}
+
+// finish ends the output. After a failure a JSON array is left open, so that it
+// cannot be taken for complete.
+func (p *printer) finish(failure error) error {
+	switch {
+	case p.format == formatCSV:
+		if p.count == 0 && failure == nil {
+			p.printHeader()
+		}
+		p.csv.Flush()
+	case p.format == formatTable:
+		_ = p.table.Flush()
+	case p.format == formatJSONL || failure != nil:
+	case p.count == 0:
+		_, _ = p.out.WriteString("[]\n")
+	default:
+		_, _ = p.out.WriteString("\n]\n")
+	}
+	return cmp.Or(failure, outputError(p.out.Flush()))
+}
+
+// printNames prints a list of names under one heading.
+func (a *app) printNames(heading string, names []string) error {
+	p := a.newPrinter(heading)
+	for _, name := range names {
+		if name = bytetext.Escape(name); p.isJSON() {
+			encoded, _ := json.Marshal(name) // a string always encodes
+			p.value(encoded)
+		} else {
+			p.record(name)
+		}
+	}
+	return p.finish(nil)
+}
+
+// newSinglePrinter is newPrinter for output that is one value and not a list.
+func (a *app) newSinglePrinter(header ...string) *printer {
+	p := a.newPrinter(header...)
+	if p.format == formatJSON {
+		p.format = formatJSONL
+	}
+	return p
+}

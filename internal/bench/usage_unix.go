@@ -3,7 +3,9 @@
 package bench
 
 import (
-	"runtime"
+	"fmt"
+	"os"
+	"strings"
 	"syscall"
 	"time"
 )
@@ -11,9 +13,12 @@ import (
 func usage() resources {
 	var u syscall.Rusage
 	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &u) // fails only for a bad argument
-	unit := int64(1024)
-	if runtime.GOOS == "darwin" {
-		unit = 1
+	r := resources{cpu: time.Duration(u.Utime.Nano() + u.Stime.Nano()), peakRSS: int64(u.Maxrss)} //nolint:unconvert // 32 bits on some systems
+	// On Linux that peak starts at the parent process's.
+	if status, err := os.ReadFile("/proc/self/status"); err == nil {
+		_, peak, _ := strings.Cut(string(status), "VmHWM:")
+		_, _ = fmt.Sscan(peak, &r.peakRSS)
+		r.peakRSS *= 1024
 	}
-	return resources{cpu: time.Duration(u.Utime.Nano() + u.Stime.Nano()), peakRSS: int64(u.Maxrss) * unit} //nolint:unconvert // 32 bits on some systems
+	return r
 }

@@ -80,7 +80,7 @@ func (b *Budget) Backoff(atOnce bool) bool {
 		return true
 	}
 	longest := max(time.Second, b.policy.Pause)
-	pause := min(b.policy.Pause<<min(b.failures-1, 10), longest)
+	pause := min(min(b.policy.Pause, time.Hour)<<min(b.failures-1, 20), longest)
 	return b.Sleep(pause - rand.N(pause/2+1))
 }
 

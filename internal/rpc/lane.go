@@ -101,11 +101,7 @@ func (l *lane) dispatchAndUnlock() {
 
 // dispatch returns the connection to flush, if it queued anything.
 func (l *lane) dispatch() *conn {
-	slots, parallel := l.pace.slots()
-	if l.link.pool.cfg.DisableMerging {
-		slots = maxFlights
-	}
-	if len(l.apart) == 0 && (l.shared.len == 0 || l.slotsUsed >= slots) {
+	if len(l.apart) == 0 && l.freeSlots() <= 0 {
 		return nil
 	}
 	c, err := l.link.get()
@@ -120,8 +116,8 @@ func (l *lane) dispatch() *conn {
 	room := func() bool { return len(l.flights) < maxFlights && c.unsent() < maxUnsent }
 	// The backlog is spread over as many requests as the server can usefully
 	// run at once. The other slots are there to cover the network.
-	for parts := parallel; l.shared.len > 0 && l.slotsUsed < slots && room(); parts-- {
-		ways := max(min(parts, slots-l.slotsUsed), 1)
+	for parts := l.pace.parallel(); l.freeSlots() > 0 && room(); parts-- {
+		ways := max(min(parts, l.freeSlots()), 1)
 		l.launch(c, &l.shared, min((l.shared.len+ways-1)/ways, l.maxActions), now)
 	}
 	l.apart = slices.DeleteFunc(l.apart, func(s *standing) bool {
@@ -132,6 +128,17 @@ func (l *lane) dispatch() *conn {
 		return !s.listed
 	})
 	return c
+}
+
+// freeSlots returns how many more requests the shared queue may have in flight.
+func (l *lane) freeSlots() int {
+	switch {
+	case l.shared.len == 0:
+		return 0
+	case l.link.pool.cfg.DisableMerging:
+		return maxFlights - l.slotsUsed
+	}
+	return l.pace.slots(l.shared.len) - l.slotsUsed
 }
 
 func (l *lane) linkChanged(dialErr error) {

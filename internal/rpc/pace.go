@@ -5,24 +5,29 @@ import (
 )
 
 const (
-	// Two requests keep a fast server busy: it runs one while the other's
-	// reply is handled. More would only make each Multi smaller.
-	minParallel = 2
 	// maxParallel leaves half of a server's default 30 handlers to others.
 	maxParallel = 16
-	// An action slower than this is waiting for a disk or a log, and each
-	// multiple of it is worth another handler.
-	parallelStep = 150 * time.Microsecond
+	// A fast server gets one request at a time, which makes each Multi as full
+	// as it can be. An action slower than this is waiting for a disk or a log,
+	// and each multiple of it is worth another handler.
+	parallelStep = 200 * time.Microsecond
 
 	// Each networkStep of round trip earns a slot, so that is about the longest
 	// a call waits for one.
 	networkStep     = 500 * time.Microsecond
 	maxNetworkSlots = 64
 
-	// A request is overdue after minPatience, plus allowances for its size and
-	// the network.
+	// Spare slots are for a backlog that would gain little by waiting: one that
+	// is large for its lane, or of at least worthwhile calls. At low load that
+	// is any call, so a few callers never wait for each other.
+	spareSlots = 3
+	worthwhile = 128
+
+	// A request is overdue after minPatience, plus allowances for its actions,
+	// its bytes and the network. The first is capped, so that one slow region
+	// cannot teach a lane to put up with it.
 	minPatience       = 25 * time.Millisecond
-	patiencePerAction = 50 * time.Microsecond
+	maxActionPatience = 30 * time.Millisecond
 	patiencePerByte   = 20 * time.Nanosecond
 
 	floorPeriod = 250 * time.Millisecond
@@ -37,8 +42,10 @@ type pace struct {
 	// present one first, and floor is the least. Zero is unknown.
 	floors [8]time.Duration
 	floor  time.Duration
-	// perAction is a moving average.
+	// These are moving averages: the server's time for an action, and the
+	// actions in a request.
 	perAction time.Duration
+	actions   float32
 }
 
 func quicker(a, b time.Duration) time.Duration {
@@ -56,6 +63,7 @@ func (p *pace) observeWork(rtt time.Duration, actions int) {
 	// The cap keeps one pause for garbage collection from counting for much.
 	sample := min((rtt-p.floor)/time.Duration(actions), 2*maxParallel*parallelStep)
 	p.perAction += (sample - p.perAction) / 16
+	p.actions += (float32(actions) - p.actions) / 4
 }
 
 // nextPeriod forgets the oldest floor, so that a slower network is noticed.
@@ -70,14 +78,20 @@ func (p *pace) nextPeriod() {
 	}
 }
 
-// slots returns how many requests may be in flight, and how many of those the
-// server should be running at once.
-func (p *pace) slots() (slots, parallel int) {
-	parallel = min(max(int(p.perAction/parallelStep), minParallel), maxParallel)
-	return parallel + min(int(p.floor/networkStep), maxNetworkSlots), parallel
+// parallel returns how many requests the server should be running at once.
+func (p *pace) parallel() int { return min(max(int(p.perAction/parallelStep), 1), maxParallel) }
+
+// slots returns how many requests may be in flight, given the calls that wait.
+func (p *pace) slots(backlog int) int {
+	slots := p.parallel() + min(int(p.floor/networkStep), maxNetworkSlots)
+	if backlog >= min(int(2*p.actions)-1, worthwhile) {
+		slots += spareSlots
+	}
+	return slots
 }
 
 // patience returns how long a request may take before it is overdue.
 func (p *pace) patience(actions, bytes int) time.Duration {
-	return minPatience + 2*p.floor + time.Duration(actions)*patiencePerAction + time.Duration(bytes)*patiencePerByte
+	work := min(4*time.Duration(actions)*p.perAction, maxActionPatience)
+	return minPatience + work + 2*p.floor + time.Duration(bytes)*patiencePerByte
 }

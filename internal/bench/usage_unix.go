@@ -12,7 +12,7 @@ import (
 
 func usage() resources {
 	var u syscall.Rusage
-	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &u) // fails only for a bad argument
+	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &u)                                                // fails only for a bad argument
 	r := resources{cpu: time.Duration(u.Utime.Nano() + u.Stime.Nano()), peakRSS: int64(u.Maxrss)} //nolint:unconvert // 32 bits on some systems
 	// On Linux that peak starts at the parent process's.
 	if status, err := os.ReadFile("/proc/self/status"); err == nil {

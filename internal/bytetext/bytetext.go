@@ -59,7 +59,7 @@ func appendHex(b []byte, c byte) []byte {
 // would run as a formula.
 func ForSpreadsheet(text string) string {
 	trimmed := strings.TrimLeft(text, " ")
-	if trimmed == "" || !strings.Contains("=+-@", trimmed[:1]) {
+	if trimmed == "" || !strings.ContainsAny(trimmed[:1], "=+-@") {
 		return text
 	}
 	if _, err := strconv.ParseFloat(trimmed, 64); err == nil && strings.Trim(trimmed, "+-.eE0123456789") == "" {

@@ -91,7 +91,7 @@ func (p *printer) printHeader() {
 func (p *printer) value(encoded []byte) {
 	switch p.count++; {
 	case p.format == formatJSONL:
-		defer p.out.WriteByte('\n')
+		encoded = append(encoded, '\n')
 	case p.count == 1:
 		_, _ = p.out.WriteString("[\n")
 	default:

@@ -37,7 +37,9 @@ type Finder struct {
 	pool    *rpc.Pool
 	timeout time.Duration
 	step    hbase.Step
-	ask     func(limit retry.Limit, seed string, role Role) (string, error)
+	// port is what a seed's port should be, for errors.
+	port string
+	ask  func(limit retry.Limit, seed string, role Role) (string, error)
 
 	mu sync.Mutex
 	// seeds are the configured ones, and learned those that the cluster named.
@@ -63,10 +65,14 @@ func (f *Finder) Find(limit retry.Limit, role Role) (string, error) {
 			return addr, err
 		})
 	}
-	search := f.searches[role]
+	search, worked := f.searches[role], f.worked
 	f.mu.Unlock()
 	if !limit.Wait(search.done) {
-		return "", retry.At(f.step, strings.Join(f.seeds, ","), retry.ErrNoAnswer)
+		err := retry.ErrNoAnswer
+		if !worked {
+			err = fmt.Errorf("%w (can it be reached, and is it %s?)", err, f.port)
+		}
+		return "", retry.At(f.step, strings.Join(f.seeds, ","), err)
 	}
 	return search.found, search.err
 }

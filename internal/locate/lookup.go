@@ -9,10 +9,10 @@ import (
 	"github.com/remora-hbase/remora/internal/retry"
 )
 
-// How many rows of meta a lookup reads. A first one covers most tables whole.
+// How many rows of meta a lookup reads: for new ground, enough to cover most
+// tables whole, and fewer for a region that has changed.
 const (
-	firstRows     = 256
-	neighbourRows = 128
+	neighbourRows = 256
 	refreshRows   = 32
 )
 
@@ -44,7 +44,7 @@ func (t *Table) lookUp(p Probe, g gap) (*Location, error) {
 	)
 	switch {
 	case len(*t.regions.Load()) == 0:
-		l, err = t.readFromStart(limit, p, firstRows)
+		l, err = t.readFromStart(limit, p, neighbourRows)
 	case g.inside:
 		l, _, err = t.read(limit, p, metaKey(t.name, g.nearest.Start, lowestID), false, refreshRows)
 	case g.nearest != nil && g.nearest.End == p.Key:

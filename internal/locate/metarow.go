@@ -3,6 +3,7 @@ package locate
 import (
 	"fmt"
 	"net"
+	"slices"
 	"strings"
 
 	"github.com/remora-hbase/remora/hbase"
@@ -23,6 +24,22 @@ const (
 	lowestID  = "00000000000000"
 	highestID = "99999999999999"
 )
+
+// CompareMeta is the order of meta's rows.
+func CompareMeta(a, b string) int {
+	parts := func(key string) []string {
+		table, rest, found := strings.Cut(key, ",")
+		if !found {
+			return []string{table}
+		}
+		last := strings.LastIndexByte(rest, ',')
+		if last < 0 {
+			return []string{table, rest}
+		}
+		return []string{table, rest[:last], rest[last+1:]}
+	}
+	return slices.Compare(parts(a), parts(b))
+}
 
 // metaKey returns a key that sorts among a table's regions as start does.
 func metaKey(table, start, id string) string {

@@ -18,7 +18,7 @@ const maxLearnedSeeds = 10
 // Registry returns a Finder that asks HBase's own servers. It learns further
 // seeds from them, and so outlives the ones it was given.
 func Registry(pool *rpc.Pool, timeout time.Duration, seeds []string) *Finder {
-	f := &Finder{pool: pool, timeout: timeout, step: hbase.StepRegistry, seeds: seeds}
+	f := &Finder{pool: pool, timeout: timeout, step: hbase.StepRegistry, port: "an RPC port of HBase", seeds: seeds}
 	f.ask = func(limit retry.Limit, seed string, role Role) (string, error) {
 		server := pool.Server(seed)
 		addr, err := askRegistry(limit, server, role)

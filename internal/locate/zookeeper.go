@@ -21,7 +21,7 @@ var errNoParent = errors.New("the znode parent must be the cluster's zookeeper.z
 // session between searches.
 func ZooKeeper(pool *rpc.Pool, timeout time.Duration, quorum []string, parent string) *Finder {
 	return &Finder{
-		pool: pool, timeout: timeout, step: hbase.StepZooKeeper, seeds: quorum,
+		pool: pool, timeout: timeout, step: hbase.StepZooKeeper, port: "ZooKeeper's client port", seeds: quorum,
 		ask: func(limit retry.Limit, seed string, role Role) (string, error) {
 			ctx, cancel := context.WithDeadline(limit.Ctx, limit.Deadline)
 			defer cancel()

@@ -69,7 +69,7 @@ func (t *Transport) Scan(table string, s hbase.Scan) (_ driver.Cursor, err error
 	if c.spec, err = wire.NewScanSpec(&s, t.cfg.ScanPageSize); err != nil {
 		return nil, err
 	}
-	if c.span, err = newSpan(&s); err != nil {
+	if c.span, err = newSpan(table, &s); err != nil {
 		return nil, err
 	}
 	c.done = c.span.empty()

@@ -13,9 +13,10 @@ import (
 type span struct {
 	from, to wire.Bound
 	reverse  bool
+	compare  func(a, b string) int
 }
 
-func newSpan(s *hbase.Scan) (span, error) {
+func newSpan(table string, s *hbase.Scan) (span, error) {
 	for _, key := range []string{s.Start, s.Stop, s.Prefix} {
 		if key != "" {
 			if err := wire.CheckKey(key); err != nil {
@@ -23,27 +24,31 @@ func newSpan(s *hbase.Scan) (span, error) {
 			}
 		}
 	}
+	compare := strings.Compare
+	if table == locate.MetaTable {
+		compare = locate.CompareMeta
+	}
 	low, high := wire.Bound{Key: s.Start, Inclusive: true}, wire.Bound{Key: s.Stop}
 	if s.Reverse {
 		low, high = high, low
 	}
-	if high.Key != "" && low.Key > high.Key {
+	if high.Key != "" && compare(low.Key, high.Key) > 0 {
 		why := "the scan's start %.100q is above its stop %.100q"
 		if s.Reverse {
 			why = "the scan's start %.100q is below its stop %.100q; a reverse scan starts at the higher key"
 		}
 		return span{}, wire.Invalid(fmt.Sprintf(why, s.Start, s.Stop))
 	}
-	if s.Prefix > low.Key {
+	if compare(s.Prefix, low.Key) > 0 {
 		low = wire.Bound{Key: s.Prefix, Inclusive: true}
 	}
-	if end := prefixEnd(s.Prefix); end != "" && (high.Key == "" || end <= high.Key) {
+	if end := prefixEnd(s.Prefix); end != "" && (high.Key == "" || compare(end, high.Key) <= 0) {
 		high = wire.Bound{Key: end}
 	}
 	if s.Reverse {
-		return span{high, low, true}, nil
+		return span{high, low, true, compare}, nil
 	}
-	return span{low, high, false}, nil
+	return span{low, high, false, compare}, nil
 }
 
 // prefixEnd returns the first key after all that have the prefix, or "" if there
@@ -67,7 +72,7 @@ func (s *span) empty() bool {
 	case s.from.Key == s.to.Key:
 		return !s.from.Inclusive || !s.to.Inclusive
 	}
-	return s.from.Key > s.to.Key != s.reverse
+	return (s.compare(s.from.Key, s.to.Key) > 0) != s.reverse
 }
 
 // probe asks for the region in which the span begins.

@@ -85,6 +85,62 @@ func (MutationProto_MutationType) EnumDescriptor() ([]byte, []int) {
 	return file_remora_rows_proto_rawDescGZIP(), []int{6, 0}
 }
 
+type Scan_ReadType int32
+
+const (
+	Scan_DEFAULT Scan_ReadType = 0
+	Scan_PREAD   Scan_ReadType = 2
+)
+
+// Enum value maps for Scan_ReadType.
+var (
+	Scan_ReadType_name = map[int32]string{
+		0: "DEFAULT",
+		2: "PREAD",
+	}
+	Scan_ReadType_value = map[string]int32{
+		"DEFAULT": 0,
+		"PREAD":   2,
+	}
+)
+
+func (x Scan_ReadType) Enum() *Scan_ReadType {
+	p := new(Scan_ReadType)
+	*p = x
+	return p
+}
+
+func (x Scan_ReadType) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Scan_ReadType) Descriptor() protoreflect.EnumDescriptor {
+	return file_remora_rows_proto_enumTypes[1].Descriptor()
+}
+
+func (Scan_ReadType) Type() protoreflect.EnumType {
+	return &file_remora_rows_proto_enumTypes[1]
+}
+
+func (x Scan_ReadType) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Do not use.
+func (x *Scan_ReadType) UnmarshalJSON(b []byte) error {
+	num, err := protoimpl.X.UnmarshalJSONEnum(x.Descriptor(), b)
+	if err != nil {
+		return err
+	}
+	*x = Scan_ReadType(num)
+	return nil
+}
+
+// Deprecated: Use Scan_ReadType.Descriptor instead.
+func (Scan_ReadType) EnumDescriptor() ([]byte, []int) {
+	return file_remora_rows_proto_rawDescGZIP(), []int{15, 0}
+}
+
 type Column struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Family        []byte                 `protobuf:"bytes,1,opt,name=family" json:"family,omitempty"`
@@ -932,6 +988,7 @@ type Scan struct {
 	Reversed        *bool                  `protobuf:"varint,15,opt,name=reversed" json:"reversed,omitempty"`
 	IncludeStartRow *bool                  `protobuf:"varint,21,opt,name=include_start_row,json=includeStartRow,def=1" json:"include_start_row,omitempty"`
 	IncludeStopRow  *bool                  `protobuf:"varint,22,opt,name=include_stop_row,json=includeStopRow" json:"include_stop_row,omitempty"`
+	ReadType        *Scan_ReadType         `protobuf:"varint,23,opt,name=readType,enum=remora.hbase.Scan_ReadType" json:"readType,omitempty"`
 	unknownFields   protoimpl.UnknownFields
 	sizeCache       protoimpl.SizeCache
 }
@@ -1033,6 +1090,13 @@ func (x *Scan) GetIncludeStopRow() bool {
 		return *x.IncludeStopRow
 	}
 	return false
+}
+
+func (x *Scan) GetReadType() Scan_ReadType {
+	if x != nil && x.ReadType != nil {
+		return *x.ReadType
+	}
+	return Scan_DEFAULT
 }
 
 // Opens a scanner (region and scan), or continues or closes one (scanner_id).
@@ -1301,7 +1365,7 @@ const file_remora_rows_proto_rawDesc = "" +
 	"\x11ResultOrException\x12\x14\n" +
 	"\x05index\x18\x01 \x01(\rR\x05index\x12,\n" +
 	"\x06result\x18\x02 \x01(\v2\x14.remora.hbase.ResultR\x06result\x129\n" +
-	"\texception\x18\x03 \x01(\v2\x1b.remora.hbase.NameBytesPairR\texception\"\xe0\x02\n" +
+	"\texception\x18\x03 \x01(\v2\x1b.remora.hbase.NameBytesPairR\texception\"\xbd\x03\n" +
 	"\x04Scan\x12,\n" +
 	"\x06column\x18\x01 \x03(\v2\x14.remora.hbase.ColumnR\x06column\x12\x1b\n" +
 	"\tstart_row\x18\x03 \x01(\fR\bstartRow\x12\x19\n" +
@@ -1312,7 +1376,11 @@ const file_remora_rows_proto_rawDesc = "" +
 	" \x01(\x04R\rmaxResultSize\x12\x1a\n" +
 	"\breversed\x18\x0f \x01(\bR\breversed\x120\n" +
 	"\x11include_start_row\x18\x15 \x01(\b:\x04trueR\x0fincludeStartRow\x12(\n" +
-	"\x10include_stop_row\x18\x16 \x01(\bR\x0eincludeStopRow\"\x92\x03\n" +
+	"\x10include_stop_row\x18\x16 \x01(\bR\x0eincludeStopRow\x127\n" +
+	"\breadType\x18\x17 \x01(\x0e2\x1b.remora.hbase.Scan.ReadTypeR\breadType\"\"\n" +
+	"\bReadType\x12\v\n" +
+	"\aDEFAULT\x10\x00\x12\t\n" +
+	"\x05PREAD\x10\x02\"\x92\x03\n" +
 	"\vScanRequest\x125\n" +
 	"\x06region\x18\x01 \x01(\v2\x1d.remora.hbase.RegionSpecifierR\x06region\x12&\n" +
 	"\x04scan\x18\x02 \x01(\v2\x12.remora.hbase.ScanR\x04scan\x12\x1d\n" +
@@ -1346,62 +1414,64 @@ func file_remora_rows_proto_rawDescGZIP() []byte {
 	return file_remora_rows_proto_rawDescData
 }
 
-var file_remora_rows_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
+var file_remora_rows_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
 var file_remora_rows_proto_msgTypes = make([]protoimpl.MessageInfo, 18)
 var file_remora_rows_proto_goTypes = []any{
 	(MutationProto_MutationType)(0), // 0: remora.hbase.MutationProto.MutationType
-	(*Column)(nil),                  // 1: remora.hbase.Column
-	(*Cell)(nil),                    // 2: remora.hbase.Cell
-	(*Result)(nil),                  // 3: remora.hbase.Result
-	(*Get)(nil),                     // 4: remora.hbase.Get
-	(*GetRequest)(nil),              // 5: remora.hbase.GetRequest
-	(*GetResponse)(nil),             // 6: remora.hbase.GetResponse
-	(*MutationProto)(nil),           // 7: remora.hbase.MutationProto
-	(*MutateRequest)(nil),           // 8: remora.hbase.MutateRequest
-	(*MutateResponse)(nil),          // 9: remora.hbase.MutateResponse
-	(*MultiRequest)(nil),            // 10: remora.hbase.MultiRequest
-	(*RegionAction)(nil),            // 11: remora.hbase.RegionAction
-	(*Action)(nil),                  // 12: remora.hbase.Action
-	(*MultiResponse)(nil),           // 13: remora.hbase.MultiResponse
-	(*RegionActionResult)(nil),      // 14: remora.hbase.RegionActionResult
-	(*ResultOrException)(nil),       // 15: remora.hbase.ResultOrException
-	(*Scan)(nil),                    // 16: remora.hbase.Scan
-	(*ScanRequest)(nil),             // 17: remora.hbase.ScanRequest
-	(*ScanResponse)(nil),            // 18: remora.hbase.ScanResponse
-	(*RegionSpecifier)(nil),         // 19: remora.hbase.RegionSpecifier
-	(*NameBytesPair)(nil),           // 20: remora.hbase.NameBytesPair
-	(*Filter)(nil),                  // 21: remora.hbase.Filter
+	(Scan_ReadType)(0),              // 1: remora.hbase.Scan.ReadType
+	(*Column)(nil),                  // 2: remora.hbase.Column
+	(*Cell)(nil),                    // 3: remora.hbase.Cell
+	(*Result)(nil),                  // 4: remora.hbase.Result
+	(*Get)(nil),                     // 5: remora.hbase.Get
+	(*GetRequest)(nil),              // 6: remora.hbase.GetRequest
+	(*GetResponse)(nil),             // 7: remora.hbase.GetResponse
+	(*MutationProto)(nil),           // 8: remora.hbase.MutationProto
+	(*MutateRequest)(nil),           // 9: remora.hbase.MutateRequest
+	(*MutateResponse)(nil),          // 10: remora.hbase.MutateResponse
+	(*MultiRequest)(nil),            // 11: remora.hbase.MultiRequest
+	(*RegionAction)(nil),            // 12: remora.hbase.RegionAction
+	(*Action)(nil),                  // 13: remora.hbase.Action
+	(*MultiResponse)(nil),           // 14: remora.hbase.MultiResponse
+	(*RegionActionResult)(nil),      // 15: remora.hbase.RegionActionResult
+	(*ResultOrException)(nil),       // 16: remora.hbase.ResultOrException
+	(*Scan)(nil),                    // 17: remora.hbase.Scan
+	(*ScanRequest)(nil),             // 18: remora.hbase.ScanRequest
+	(*ScanResponse)(nil),            // 19: remora.hbase.ScanResponse
+	(*RegionSpecifier)(nil),         // 20: remora.hbase.RegionSpecifier
+	(*NameBytesPair)(nil),           // 21: remora.hbase.NameBytesPair
+	(*Filter)(nil),                  // 22: remora.hbase.Filter
 }
 var file_remora_rows_proto_depIdxs = []int32{
-	2,  // 0: remora.hbase.Result.cell:type_name -> remora.hbase.Cell
-	1,  // 1: remora.hbase.Get.column:type_name -> remora.hbase.Column
-	19, // 2: remora.hbase.GetRequest.region:type_name -> remora.hbase.RegionSpecifier
-	4,  // 3: remora.hbase.GetRequest.get:type_name -> remora.hbase.Get
-	3,  // 4: remora.hbase.GetResponse.result:type_name -> remora.hbase.Result
+	3,  // 0: remora.hbase.Result.cell:type_name -> remora.hbase.Cell
+	2,  // 1: remora.hbase.Get.column:type_name -> remora.hbase.Column
+	20, // 2: remora.hbase.GetRequest.region:type_name -> remora.hbase.RegionSpecifier
+	5,  // 3: remora.hbase.GetRequest.get:type_name -> remora.hbase.Get
+	4,  // 4: remora.hbase.GetResponse.result:type_name -> remora.hbase.Result
 	0,  // 5: remora.hbase.MutationProto.mutate_type:type_name -> remora.hbase.MutationProto.MutationType
-	19, // 6: remora.hbase.MutateRequest.region:type_name -> remora.hbase.RegionSpecifier
-	7,  // 7: remora.hbase.MutateRequest.mutation:type_name -> remora.hbase.MutationProto
-	3,  // 8: remora.hbase.MutateResponse.result:type_name -> remora.hbase.Result
-	11, // 9: remora.hbase.MultiRequest.regionAction:type_name -> remora.hbase.RegionAction
-	19, // 10: remora.hbase.RegionAction.region:type_name -> remora.hbase.RegionSpecifier
-	12, // 11: remora.hbase.RegionAction.action:type_name -> remora.hbase.Action
-	7,  // 12: remora.hbase.Action.mutation:type_name -> remora.hbase.MutationProto
-	4,  // 13: remora.hbase.Action.get:type_name -> remora.hbase.Get
-	14, // 14: remora.hbase.MultiResponse.regionActionResult:type_name -> remora.hbase.RegionActionResult
-	15, // 15: remora.hbase.RegionActionResult.resultOrException:type_name -> remora.hbase.ResultOrException
-	20, // 16: remora.hbase.RegionActionResult.exception:type_name -> remora.hbase.NameBytesPair
-	3,  // 17: remora.hbase.ResultOrException.result:type_name -> remora.hbase.Result
-	20, // 18: remora.hbase.ResultOrException.exception:type_name -> remora.hbase.NameBytesPair
-	1,  // 19: remora.hbase.Scan.column:type_name -> remora.hbase.Column
-	21, // 20: remora.hbase.Scan.filter:type_name -> remora.hbase.Filter
-	19, // 21: remora.hbase.ScanRequest.region:type_name -> remora.hbase.RegionSpecifier
-	16, // 22: remora.hbase.ScanRequest.scan:type_name -> remora.hbase.Scan
-	3,  // 23: remora.hbase.ScanResponse.results:type_name -> remora.hbase.Result
-	24, // [24:24] is the sub-list for method output_type
-	24, // [24:24] is the sub-list for method input_type
-	24, // [24:24] is the sub-list for extension type_name
-	24, // [24:24] is the sub-list for extension extendee
-	0,  // [0:24] is the sub-list for field type_name
+	20, // 6: remora.hbase.MutateRequest.region:type_name -> remora.hbase.RegionSpecifier
+	8,  // 7: remora.hbase.MutateRequest.mutation:type_name -> remora.hbase.MutationProto
+	4,  // 8: remora.hbase.MutateResponse.result:type_name -> remora.hbase.Result
+	12, // 9: remora.hbase.MultiRequest.regionAction:type_name -> remora.hbase.RegionAction
+	20, // 10: remora.hbase.RegionAction.region:type_name -> remora.hbase.RegionSpecifier
+	13, // 11: remora.hbase.RegionAction.action:type_name -> remora.hbase.Action
+	8,  // 12: remora.hbase.Action.mutation:type_name -> remora.hbase.MutationProto
+	5,  // 13: remora.hbase.Action.get:type_name -> remora.hbase.Get
+	15, // 14: remora.hbase.MultiResponse.regionActionResult:type_name -> remora.hbase.RegionActionResult
+	16, // 15: remora.hbase.RegionActionResult.resultOrException:type_name -> remora.hbase.ResultOrException
+	21, // 16: remora.hbase.RegionActionResult.exception:type_name -> remora.hbase.NameBytesPair
+	4,  // 17: remora.hbase.ResultOrException.result:type_name -> remora.hbase.Result
+	21, // 18: remora.hbase.ResultOrException.exception:type_name -> remora.hbase.NameBytesPair
+	2,  // 19: remora.hbase.Scan.column:type_name -> remora.hbase.Column
+	22, // 20: remora.hbase.Scan.filter:type_name -> remora.hbase.Filter
+	1,  // 21: remora.hbase.Scan.readType:type_name -> remora.hbase.Scan.ReadType
+	20, // 22: remora.hbase.ScanRequest.region:type_name -> remora.hbase.RegionSpecifier
+	17, // 23: remora.hbase.ScanRequest.scan:type_name -> remora.hbase.Scan
+	4,  // 24: remora.hbase.ScanResponse.results:type_name -> remora.hbase.Result
+	25, // [25:25] is the sub-list for method output_type
+	25, // [25:25] is the sub-list for method input_type
+	25, // [25:25] is the sub-list for extension type_name
+	25, // [25:25] is the sub-list for extension extendee
+	0,  // [0:25] is the sub-list for field type_name
 }
 
 func init() { file_remora_rows_proto_init() }
@@ -1416,7 +1486,7 @@ func file_remora_rows_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_remora_rows_proto_rawDesc), len(file_remora_rows_proto_rawDesc)),
-			NumEnums:      1,
+			NumEnums:      2,
 			NumMessages:   18,
 			NumExtensions: 0,
 			NumServices:   0,

@@ -43,6 +43,7 @@ func (c *Cluster) site() map[string]string {
 		"hbase.procedure.remote.dispatcher.delay.msec":    "10",
 		"hbase.regionserver.executor.openregion.threads":  "10",
 		"hbase.regionserver.executor.closeregion.threads": "10",
+		"hbase.hfile.compaction.discharger.interval":      "300",
 		"hbase.balancer.period":                           "3600000",
 	}
 }

@@ -41,6 +41,9 @@ func (d *Daemon) ListenAddr() string { return net.JoinHostPort(loopback, strconv
 // PID returns the process id.
 func (d *Daemon) PID() int { return d.process.Pid }
 
+// Log returns what the daemon has logged since it last started.
+func (d *Daemon) Log() ([]byte, error) { return os.ReadFile(d.log) }
+
 // Kill ends the daemon as a crash would, and waits until it is gone.
 func (d *Daemon) Kill() {
 	if d.process != nil {
@@ -108,7 +111,7 @@ func (d *Daemon) awaitReady(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, 3*time.Minute)
 	defer cancel()
 	for {
-		log, err := os.ReadFile(d.log)
+		log, err := d.Log()
 		if err != nil || bytes.Contains(log, []byte(d.readyLine)) {
 			return err
 		}

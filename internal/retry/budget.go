@@ -121,7 +121,7 @@ type History struct {
 // Record adds a failed attempt to a history, and returns the rule for it.
 func (b *Budget) Record(h *History, err error) Rule {
 	rule := Classify(err)
-	if errors.Is(err, hbase.ErrMalformedReply) {
+	if rule.Retry && errors.Is(err, hbase.ErrMalformedReply) {
 		// Once may be damage to a reply that was shared with other calls.
 		rule.Retry, h.garbled = !h.garbled, true
 	}

@@ -19,7 +19,7 @@ import (
 
 // The states of a conn.
 const (
-	dialing int32 = iota
+	dialling int32 = iota
 	open
 	failed
 )
@@ -277,7 +277,7 @@ func (c *conn) forget(id uint32) bool {
 
 // noAnswer is the error for a request that was given up on this connection.
 func (c *conn) noAnswer() error {
-	if c.state.Load() == dialing {
+	if c.state.Load() == dialling {
 		return retry.At(hbase.StepConnect, c.link.addr, retry.ErrNoAnswer)
 	}
 	return retry.At(hbase.StepRequest, c.link.addr, c.explain(retry.ErrNoAnswer))

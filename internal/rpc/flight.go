@@ -25,7 +25,7 @@ type flight struct {
 	outcomes []wire.Outcome
 	groups   []*Group
 
-	start, due, deadline time.Time
+	start, late, due, deadline time.Time
 	// A flight counts against the lane's slots, or as a region's own.
 	slot, apart bool
 	overdue     bool
@@ -33,18 +33,27 @@ type flight struct {
 	asleep atomic.Int32
 }
 
-var flightPool = sync.Pool{New: func() any { return new(flight) }}
+var flightPool sync.Pool
+
+func (l *lane) newFlight(c *conn, now time.Time) *flight {
+	f, ok := flightPool.Get().(*flight)
+	if !ok {
+		f = new(flight)
+	}
+	f.lane, f.conn, f.start, f.deadline = l, c, now, now
+	return f
+}
 
 // launch queues on a connection one request that holds up to n calls from q.
 func (l *lane) launch(c *conn, q *queue, n int, now time.Time) {
-	f := flightPool.Get().(*flight)
-	f.lane, f.conn, f.start, f.deadline = l, c, now, now
+	f := l.newFlight(c, now)
 	size := l.board(f, q, n)
 	if len(f.calls) == 0 {
 		f.recycle()
 		return
 	}
-	f.due = now.Add(l.pace.patience(len(f.calls), size))
+	expected := now.Add(l.pace.allowance(len(f.calls), size))
+	f.late, f.due = expected.Add(lateAfter), expected.Add(overdueAfter)
 	l.encode(f)
 	if err := l.takeOff(f); err != nil {
 		for _, call := range f.calls {
@@ -55,7 +64,7 @@ func (l *lane) launch(c *conn, q *queue, n int, now time.Time) {
 		return
 	}
 	if q == &l.shared {
-		f.slot = true
+		f.slot, l.pace.lastRequest = true, now
 		l.slotsUsed++
 	} else {
 		f.apart = true

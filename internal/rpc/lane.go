@@ -101,7 +101,11 @@ func (l *lane) dispatchAndUnlock() {
 
 // dispatch returns the connection to flush, if it queued anything.
 func (l *lane) dispatch() *conn {
-	if len(l.apart) == 0 && l.freeSlots() <= 0 {
+	if len(l.apart) == 0 && l.shared.len == 0 {
+		return nil
+	}
+	now := time.Now()
+	if len(l.apart) == 0 && l.freeSlots(now) <= 0 {
 		return nil
 	}
 	c, err := l.link.get()
@@ -109,15 +113,14 @@ func (l *lane) dispatch() *conn {
 		l.failQueued(err)
 		return nil
 	}
-	if c.state.Load() == dialing {
+	if c.state.Load() == dialling {
 		return nil // linkChanged comes back for the queue
 	}
-	now := time.Now()
 	room := func() bool { return len(l.flights) < maxFlights && c.unsent() < maxUnsent }
 	// The backlog is spread over as many requests as the server can usefully
 	// run at once. The other slots are there to cover the network.
-	for parts := l.pace.parallel(); l.freeSlots() > 0 && room(); parts-- {
-		ways := max(min(parts, l.freeSlots()), 1)
+	for parts := l.pace.parallel(); l.freeSlots(now) > 0 && room(); parts-- {
+		ways := max(min(parts, l.freeSlots(now)), 1)
 		l.launch(c, &l.shared, min((l.shared.len+ways-1)/ways, l.maxActions), now)
 	}
 	l.apart = slices.DeleteFunc(l.apart, func(s *standing) bool {
@@ -131,14 +134,18 @@ func (l *lane) dispatch() *conn {
 }
 
 // freeSlots returns how many more requests the shared queue may have in flight.
-func (l *lane) freeSlots() int {
+func (l *lane) freeSlots(now time.Time) int {
 	switch {
 	case l.shared.len == 0:
 		return 0
 	case l.link.pool.cfg.DisableMerging:
 		return maxFlights - l.slotsUsed
+	case l.index == writeLane && slices.ContainsFunc(l.flights, func(f *flight) bool { return f.slot && now.After(f.late) }):
+		// If that request is stuck on a region, the next could be too, and
+		// writes cannot be rescued. They wait until it is answered or overdue.
+		return 0
 	}
-	return l.pace.slots(l.shared.len) - l.slotsUsed
+	return l.pace.slots(l.shared.len, now) - l.slotsUsed
 }
 
 func (l *lane) linkChanged(dialErr error) {
@@ -185,7 +192,7 @@ func (l *lane) giveUp(c *Call) {
 	case c.queue != nil:
 		c.queue.remove(c)
 		step := hbase.StepQueue
-		if conn := l.link.current(); conn != nil && conn.state.Load() == dialing {
+		if conn := l.link.current(); conn != nil && conn.state.Load() == dialling {
 			step = hbase.StepConnect
 		}
 		c.Err = retry.At(step, l.link.addr, retry.ErrNoAnswer)

@@ -12,10 +12,11 @@ const (
 	// and each multiple of it is worth another handler.
 	parallelStep = 200 * time.Microsecond
 
-	// Each networkStep of round trip earns a slot, so that is about the longest
-	// a call waits for one.
-	networkStep     = 500 * time.Microsecond
-	maxNetworkSlots = 64
+	// Each networkStep of round trip earns two slots. One is free for any use.
+	// The other opens only a step after the last request, so that a burst cannot
+	// take every slot and leave the calls behind it a whole round trip to wait.
+	networkStep     = time.Millisecond
+	maxNetworkSteps = 64
 
 	// Spare slots are for a backlog that would gain little by waiting: one that
 	// is large for its lane, or of at least worthwhile calls. At low load that
@@ -23,12 +24,13 @@ const (
 	spareSlots = 3
 	worthwhile = 128
 
-	// A request is overdue after minPatience, plus allowances for its actions,
-	// its bytes and the network. The first is capped, so that one slow region
-	// cannot teach a lane to put up with it.
-	minPatience       = 25 * time.Millisecond
-	maxActionPatience = 30 * time.Millisecond
-	patiencePerByte   = 20 * time.Nanosecond
+	// A request has an allowance for its actions, its bytes and the network. The
+	// first is capped, so that one slow region cannot teach a lane to put up
+	// with it. Past its allowance a request becomes late, and then overdue.
+	maxActionAllowance = 30 * time.Millisecond
+	allowancePerByte   = 20 * time.Nanosecond
+	lateAfter          = 2 * time.Millisecond
+	overdueAfter       = 25 * time.Millisecond
 
 	floorPeriod = 250 * time.Millisecond
 )
@@ -46,6 +48,8 @@ type pace struct {
 	// actions in a request.
 	perAction time.Duration
 	actions   float32
+
+	lastRequest time.Time
 }
 
 func quicker(a, b time.Duration) time.Duration {
@@ -82,16 +86,20 @@ func (p *pace) nextPeriod() {
 func (p *pace) parallel() int { return min(max(int(p.perAction/parallelStep), 1), maxParallel) }
 
 // slots returns how many requests may be in flight, given the calls that wait.
-func (p *pace) slots(backlog int) int {
-	slots := p.parallel() + min(int(p.floor/networkStep), maxNetworkSlots)
+func (p *pace) slots(backlog int, now time.Time) int {
+	steps := min(int((p.floor+networkStep/2)/networkStep), maxNetworkSteps)
+	slots := p.parallel() + steps
+	if steps > 0 && now.Sub(p.lastRequest) >= p.floor/time.Duration(steps) {
+		slots += steps
+	}
 	if backlog >= min(int(2*p.actions)-1, worthwhile) {
 		slots += spareSlots
 	}
 	return slots
 }
 
-// patience returns how long a request may take before it is overdue.
-func (p *pace) patience(actions, bytes int) time.Duration {
-	work := min(4*time.Duration(actions)*p.perAction, maxActionPatience)
-	return minPatience + work + 2*p.floor + time.Duration(bytes)*patiencePerByte
+// allowance returns the longest that a request can be expected to take.
+func (p *pace) allowance(actions, bytes int) time.Duration {
+	work := min(4*time.Duration(actions)*p.perAction, maxActionAllowance)
+	return work + 2*p.floor + time.Duration(bytes)*allowancePerByte
 }

@@ -150,9 +150,8 @@ func (l *lane) ping(now time.Time) {
 	if c == nil || c.state.Load() != open || slices.ContainsFunc(l.flights, func(f *flight) bool { return len(f.calls) == 0 }) {
 		return
 	}
-	f := flightPool.Get().(*flight)
-	f.lane, f.conn, f.start, f.overdue = l, c, now, true
-	f.deadline = now.Add(l.link.pool.cfg.RPCTimeout)
+	f := l.newFlight(c, now)
+	f.deadline, f.overdue = now.Add(l.link.pool.cfg.RPCTimeout), true // it has no slot to free
 	l.request.StartMulti()
 	if l.takeOff(f) != nil {
 		f.recycle()

@@ -65,6 +65,11 @@ func OpenScanner(region []byte, spec ScanSpec, from, to Bound, f Fetch) *Request
 	scan = appendBytes(appendBytes(scan, 3, from.Key), 4, to.Key)
 	// The stop flag is always sent: without it, start == stop means one row.
 	scan = appendBool(appendBool(scan, 21, from.Inclusive || from.Key == ""), 22, to.Inclusive && to.Key != "")
+	if f.Once {
+		// By default the server ends its first reply after four blocks, in
+		// order to switch to streaming reads.
+		scan = appendVarint(scan, 23, uint64(pb.Scan_PREAD))
+	}
 	b := make([]byte, 0, len(region)+len(scan)+32)
 	return f.request(appendBytes(appendBytes(b, 1, region), 2, scan))
 }

@@ -75,6 +75,8 @@ public class Control {
       case "namespace" -> admin.createNamespace(NamespaceDescriptor.create(args.get(0)).build());
       case "gate" -> admin.modifyTable(
           TableDescriptorBuilder.newBuilder(admin.getDescriptor(table(args))).setCoprocessor("Gate").build());
+      case "configure" -> admin.modifyTable(TableDescriptorBuilder.newBuilder(admin.getDescriptor(table(args)))
+          .setValue(args.get(1), args.get(2)).build());
       case "put" -> put(table(args), args.subList(1, args.size()));
       case "scan" -> scan(table(args), out);
       case "descriptors" -> descriptors(args, out);

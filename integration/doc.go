@@ -1,0 +1,3 @@
+// Package integration tests Remora against a whole cluster, through its public
+// API and its command. With the build tag realhbase that is a real HBase.
+package integration

@@ -1,0 +1,68 @@
+//go:build realhbase
+
+package integration
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"testing"
+	"time"
+
+	"github.com/remora-hbase/remora/internal/realhbase"
+)
+
+// cluster is shared by every test, each of which makes its own tables.
+var cluster *realhbase.Cluster
+
+// scannerLease is short, so that a test can outlast it.
+const scannerLease = 4 * time.Second
+
+func TestMain(m *testing.M) {
+	var err error
+	cluster, err = realhbase.Start(context.Background(), realhbase.Options{Site: map[string]string{
+		"hbase.client.scanner.timeout.period":  fmt.Sprint(scannerLease.Milliseconds()),
+		"hbase.server.thread.wakefrequency":    "500",
+		"hbase.server.scanner.max.result.size": fmt.Sprint(16 << 20),
+	}})
+	if err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+	defer cluster.Stop()
+	m.Run()
+}
+
+func java(t testing.TB, command string, args ...string) []string {
+	t.Helper()
+	words, err := cluster.Java(command, args...)
+	must(t, err)
+	return words
+}
+
+func regionOf(t testing.TB, table, key string) realhbase.Region {
+	t.Helper()
+	r, err := cluster.RegionOf(table, key)
+	must(t, err)
+	return r
+}
+
+func clusterURL() string  { return cluster.URL() }
+func registryURL() string { return cluster.RegistryURL() }
+
+func moveRegion(t testing.TB, table, key string) {
+	t.Helper()
+	must(t, cluster.Move(regionOf(t, table, key)))
+}
+
+func splitRegion(t testing.TB, table, key string) {
+	t.Helper()
+	must(t, cluster.Split(table, key))
+}
+
+// mergeRegions merges the region that holds a key with the next.
+func mergeRegions(t testing.TB, table, key string) {
+	t.Helper()
+	first := regionOf(t, table, key)
+	must(t, cluster.Merge(first, regionOf(t, table, first.End)))
+}

@@ -1,0 +1,98 @@
+package cli
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/remora-hbase/remora/hbase"
+	"github.com/remora-hbase/remora/internal/bytetext"
+)
+
+func TestWrongUsageExitsWithTwo(t *testing.T) {
+	t.Setenv("REMORA_URL", "")
+	t.Setenv("HBASE_CONF_DIR", "")
+	for line, says := range map[string]string{
+		"scn t":                  "scan",
+		"get t":                  "ROW is missing",
+		"put t r":                "FAMILY:QUALIFIER=VALUE is missing",
+		"put t r d:q":            "is not family:qualifier=value",
+		`get t \xZ`:              "two hex digits",
+		"ls extra":               `unexpected argument "extra"`,
+		"ls --nope":              "--nope",
+		"ls --format xml":        "table, json, jsonl or csv",
+		"ls":                     "REMORA_URL",
+		"ls --url=":              "--url is empty",
+		"ls --url h?nope=1":      `unknown key "nope"`,
+		"ls --site missing.xml":  "missing.xml",
+		"ls --url h --timeout 0": "--timeout",
+		"scan t --limit 0":       "--limit",
+		"drop t":                 "--yes",
+		"drop \x1b[2J":           `\x1B[2J`,
+		"bench nope":             "short-scan",
+		"bench get --callers 0":  "--callers",
+	} {
+		var stdout, stderr bytes.Buffer
+		if status := Run(t.Context(), strings.Fields(line), &stdout, &stderr); status != exitUsage || stdout.Len() > 0 || !strings.Contains(stderr.String(), says) {
+			t.Errorf("remora %s: exit %d, output %q, errors %q; want them to say %q", line, status, &stdout, &stderr, says)
+		}
+	}
+}
+
+func printed(f format, view rowView, failure error, rows ...hbase.Row) (string, error) {
+	var stdout bytes.Buffer
+	err := (&app{stdout: &stdout, format: f}).printRows(func(yield func(hbase.Row, error) bool) {
+		for _, row := range rows {
+			yield(row, nil)
+		}
+		if failure != nil {
+			yield(hbase.Row{}, failure)
+		}
+	}, view)
+	return stdout.String(), err
+}
+
+var versioned = hbase.Row{Key: "k", Cells: []hbase.Cell{
+	{Family: "d", Qualifier: "a", Timestamp: 2, Value: []byte("new")},
+	{Family: "d", Qualifier: "a", Timestamp: 1, Value: []byte("old")},
+	{Family: "e", Qualifier: "a", Timestamp: 3, Value: []byte("@x")},
+}}
+
+func TestVersionsInEachFormat(t *testing.T) {
+	for f, want := range map[format]string{
+		formatTable: "KEY  COLUMN  TIMESTAMP  VALUE\nk    d:a     2          new\nk    d:a     1          old\nk    e:a     3          @x\n",
+		formatCSV:   "key,column,timestamp,value\nk,d:a,2,new\nk,d:a,1,old\nk,e:a,3,\\x40x\n",
+		formatJSONL: `{"key":"k","cells":{"d:a":[{"timestamp":2,"value":"new"},{"timestamp":1,"value":"old"}],"e:a":[{"timestamp":3,"value":"@x"}]}}` + "\n",
+	} {
+		if got, err := printed(f, rowView{versions: 2}, nil, versioned); got != want || err != nil {
+			t.Errorf("%s: %v\n%s", f, err, cmp.Diff(want, got))
+		}
+	}
+}
+
+func TestFailedScanLeavesJSONIncomplete(t *testing.T) {
+	failure := errors.New("failure")
+	if got, err := printed(formatJSON, rowView{versions: 2}, failure, versioned); !errors.Is(err, failure) || json.Valid([]byte(got)) {
+		t.Errorf("got %s, %v", got, err)
+	}
+}
+
+func FuzzJSONHoldsAnyBytes(f *testing.F) {
+	f.Add("k\"\\\x00", "q\u2028", []byte("\xff张"))
+	f.Fuzz(func(t *testing.T, key, qualifier string, value []byte) {
+		row := hbase.Row{Key: key, Cells: []hbase.Cell{{Family: "d", Qualifier: qualifier, Value: value}}}
+		text, err := printed(formatJSON, rowView{}, nil, row, row)
+		var got []struct {
+			Key   string
+			Cells map[string]string
+		}
+		if err := errors.Join(err, json.Unmarshal([]byte(text), &got)); err != nil || len(got) != 2 ||
+			got[1].Key != bytetext.Escape(key) || got[1].Cells[bytetext.Escape("d:"+qualifier)] != bytetext.Escape(string(value)) {
+			t.Fatalf("got %s, %v", text, err)
+		}
+	})
+}

@@ -4,6 +4,7 @@
 package locate
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"sync"
@@ -134,7 +135,8 @@ func (t *Table) join(p Probe) (lookup *shared[*Location], mine bool) {
 	defer t.mu.Unlock()
 	nearest := t.regions.Load().nearest(p)
 	g := gap{nearest, nearest.covers(p)}
-	if lookup = t.lookups[g]; lookup != nil {
+	// A table's first lookup can go on after it has begun to fill the cache.
+	if lookup = cmp.Or(t.lookups[g], t.lookups[gap{}]); lookup != nil {
 		return lookup, false
 	}
 	t.lookups[g] = share(t.locator.pool, func() (*Location, error) {

@@ -37,7 +37,7 @@ func ConnectConfig(ctx context.Context, cfg Config) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Client{transport: order.Keep(transport, settled.Retry.Timeout)}, nil
+	return &Client{transport: order.Keep(transport)}, nil
 }
 
 // Table returns a handle on "table" or "namespace:table". It does no I/O, so a

@@ -1,6 +1,7 @@
 package remora
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"iter"
@@ -33,4 +34,20 @@ func (t *Table) Scan(ctx context.Context, scan hbase.Scan) iter.Seq2[hbase.Row, 
 			}
 		}
 	}
+}
+
+// countParallel is how many regions Count reads at once, unless the scan says.
+const countParallel = 8
+
+// Count returns the number of rows that a scan would yield. It reads regions in
+// parallel, fetches no values, and leaves the servers' block caches as they were.
+func (t *Table) Count(ctx context.Context, scan hbase.Scan) (rows int64, _ error) {
+	scan.KeysOnly, scan.NoCache, scan.Parallel = true, true, cmp.Or(scan.Parallel, countParallel)
+	for _, err := range t.Scan(ctx, scan) {
+		if err != nil {
+			return 0, err
+		}
+		rows++
+	}
+	return rows, nil
 }

@@ -43,15 +43,25 @@ func (t *Table) GetMany(ctx context.Context, keys []string, columns ...string) (
 	for i, key := range keys {
 		gets[i] = hbase.Get{Key: key, Columns: columns}
 	}
-	rows, errs := t.transport.GetMany(ctx, t.name, gets)
+	rows, err := t.ReadMany(ctx, gets...)
 	byKey := make(map[string]hbase.Row, len(rows))
-	var failed failures
-	for i, row := range rows {
-		if failed.add(i, errs[i]); len(row.Cells) > 0 {
+	for _, row := range rows {
+		if len(row.Cells) > 0 {
 			byKey[row.Key] = row
 		}
 	}
-	return byKey, failed.err("gets", len(keys))
+	return byKey, err
+}
+
+// ReadMany is the full form of GetMany. rows[i] answers gets[i], and has no cells
+// if the row was not found or the read failed.
+func (t *Table) ReadMany(ctx context.Context, gets ...hbase.Get) (rows []hbase.Row, err error) {
+	rows, errs := t.transport.GetMany(ctx, t.name, gets)
+	var failed failures
+	for i, err := range errs {
+		failed.add(i, err)
+	}
+	return rows, failed.err("gets", len(gets))
 }
 
 // Exists reports whether Get would find the row, without fetching it.
@@ -75,8 +85,15 @@ func (t *Table) Delete(ctx context.Context, key string, columns ...string) error
 	return t.Apply(ctx, hbase.NewDelete(key, columns...))
 }
 
-// Apply is the full form of Put and Delete.
+// Apply is the full form of Put and Delete. It takes any mutation; for the new
+// values of an increment or an append, use Mutate.
 func (t *Table) Apply(ctx context.Context, m *hbase.Mutation) error {
+	_, err := t.Mutate(ctx, m)
+	return err
+}
+
+// Mutate is Apply, and returns the new values of an increment or an append.
+func (t *Table) Mutate(ctx context.Context, m *hbase.Mutation) (hbase.Row, error) {
 	return t.transport.Mutate(ctx, t.name, m)
 }
 
@@ -84,7 +101,7 @@ func (t *Table) Apply(ctx context.Context, m *hbase.Mutation) error {
 // and results[i] answers mutations[i]. If any fails, the error wraps the first
 // failure, and matches [hbase.ErrOutcomeUnknown] if any does.
 //
-// Mutations of one row take effect in order, though consecutive puts of one
+// Mutations of one row take effect in order, though consecutive writes of one
 // column may leave only the last as a version. Different rows have no order.
 func (t *Table) Batch(ctx context.Context, mutations ...*hbase.Mutation) ([]hbase.Result, error) {
 	results := t.transport.MutateMany(ctx, t.name, mutations)

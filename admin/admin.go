@@ -1,8 +1,9 @@
-// Package admin creates, lists and drops tables.
+// Package admin administers tables, namespaces, snapshots and regions.
 //
 // Each change returns once the cluster has finished it, under the same deadline
-// as any other call. A change that outlasts its deadline goes on in the master,
-// and its error matches hbase.ErrOutcomeUnknown.
+// as any other call, so give a long one a context with time to spare. A change
+// that outlasts its deadline goes on in the cluster, and its error matches
+// hbase.ErrOutcomeUnknown.
 package admin
 
 import (
@@ -16,22 +17,23 @@ import (
 // An Admin administers a cluster. It is safe for concurrent use, and needs no
 // closing.
 type Admin struct {
-	driver driver.Admin
+	driver driver.Transport
 }
 
 // New returns an Admin that uses a client's connections and settings.
 func New(client *remora.Client) *Admin { return &Admin{driver: client.Transport()} }
 
-// CreateTable creates a table, with a region starting at each split key. If the
-// name is taken it returns [hbase.ErrTableExists].
-func (a *Admin) CreateTable(ctx context.Context, schema hbase.TableSchema, splitKeys ...string) error {
-	return a.driver.CreateTable(ctx, schema, splitKeys)
-}
+// Status returns what the master knows of its servers.
+func (a *Admin) Status(ctx context.Context) (hbase.ClusterStatus, error) { return a.driver.Status(ctx) }
 
-// ListTables returns the sorted names of the tables, except HBase's own.
-func (a *Admin) ListTables(ctx context.Context) ([]string, error) { return a.driver.ListTables(ctx) }
-
-// DropTable deletes a table and all its data, disabling it first if need be.
-func (a *Admin) DropTable(ctx context.Context, table string) error {
-	return a.driver.DropTable(ctx, table)
+// steps runs calls in order under one deadline, up to the first failure.
+func (a *Admin) steps(ctx context.Context, steps ...func(context.Context) error) error {
+	ctx, cancel := a.driver.WithDeadline(ctx)
+	defer cancel()
+	for _, step := range steps {
+		if err := step(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
 }

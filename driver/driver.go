@@ -21,14 +21,21 @@ type Transport interface {
 	GetMany(ctx context.Context, table string, gets []hbase.Get) (rows []hbase.Row, errs []error)
 	// Exists reports whether Get would find any cell.
 	Exists(ctx context.Context, table string, get hbase.Get) (bool, error)
-	// Mutate applies one mutation.
-	Mutate(ctx context.Context, table string, m *hbase.Mutation) error
+	// Mutate applies one mutation. An increment or append returns its new values.
+	Mutate(ctx context.Context, table string, m *hbase.Mutation) (hbase.Row, error)
+	// Atomic applies mutations of one row all or none, unless there is a condition
+	// and it does not hold.
+	Atomic(ctx context.Context, table string, c *hbase.Condition, ms []*hbase.Mutation) (row hbase.Row, applied bool, err error)
 	// MutateMany applies mutations in any order, and answers each.
 	MutateMany(ctx context.Context, table string, ms []*hbase.Mutation) []hbase.Result
 	// Scan returns a cursor. It does no I/O.
 	Scan(table string, scan hbase.Scan) (Cursor, error)
 
 	Admin
+
+	// WithDeadline gives a context that has no deadline the transport's timeout,
+	// so that a call of several steps has one deadline.
+	WithDeadline(ctx context.Context) (context.Context, context.CancelFunc)
 
 	// Close fails the calls in progress and returns once the transport's
 	// goroutines and sockets are gone.
@@ -43,13 +50,4 @@ type Cursor interface {
 	Next(ctx context.Context) (hbase.Row, error)
 	// Close releases what the scan holds on the server, without waiting.
 	Close()
-}
-
-// Admin is the part of a Transport that changes tables. Each change returns
-// once the cluster has finished it.
-type Admin interface {
-	CreateTable(ctx context.Context, schema hbase.TableSchema, splitKeys []string) error
-	ListTables(ctx context.Context) ([]string, error)
-	// DropTable disables the table if need be, and deletes it.
-	DropTable(ctx context.Context, table string) error
 }

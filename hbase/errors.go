@@ -9,6 +9,7 @@ import (
 
 // Errors to test for with [errors.Is]. A call that ran out of time also
 // matches [context.DeadlineExceeded], and a cancelled one [context.Canceled].
+// What the cluster is too old for matches [errors.ErrUnsupported].
 var (
 	// ErrRowNotFound means that the row has no cell that the read selects.
 	// HBase does not tell that from a row that does not exist.
@@ -19,6 +20,9 @@ var (
 	ErrTableDisabled     = errors.New("table is disabled")
 	ErrFamilyNotFound    = errors.New("column family not found")
 	ErrNamespaceNotFound = errors.New("namespace not found")
+	ErrNamespaceExists   = errors.New("namespace already exists")
+	ErrSnapshotNotFound  = errors.New("snapshot not found")
+	ErrSnapshotExists    = errors.New("snapshot already exists")
 	ErrAccessDenied      = errors.New("access denied")
 
 	// ErrInvalid means that the request was refused before it was sent.
@@ -153,12 +157,15 @@ func (e *ServerError) Is(target error) bool {
 }
 
 var sentinels = map[string]error{
-	"TableNotFoundException":      ErrTableNotFound,
-	"TableExistsException":        ErrTableExists,
-	"TableNotEnabledException":    ErrTableDisabled,
-	"NoSuchColumnFamilyException": ErrFamilyNotFound,
-	"NamespaceNotFoundException":  ErrNamespaceNotFound,
-	"AccessDeniedException":       ErrAccessDenied,
-	"RequestTooBigException":      ErrTooLarge,
-	"RowTooBigException":          ErrTooLarge,
+	"TableNotFoundException":        ErrTableNotFound,
+	"TableExistsException":          ErrTableExists,
+	"TableNotEnabledException":      ErrTableDisabled,
+	"NoSuchColumnFamilyException":   ErrFamilyNotFound,
+	"NamespaceNotFoundException":    ErrNamespaceNotFound,
+	"NamespaceExistException":       ErrNamespaceExists,
+	"SnapshotDoesNotExistException": ErrSnapshotNotFound,
+	"SnapshotExistsException":       ErrSnapshotExists,
+	"AccessDeniedException":         ErrAccessDenied,
+	"RequestTooBigException":        ErrTooLarge,
+	"RowTooBigException":            ErrTooLarge,
 }

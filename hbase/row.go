@@ -19,6 +19,11 @@ type Cell struct {
 // Column returns "family:qualifier".
 func (c Cell) Column() string { return c.Family + ":" + c.Qualifier }
 
+// Compare orders two cells by family and then by qualifier, as a Row does.
+func (c Cell) Compare(other Cell) int {
+	return cmp.Or(strings.Compare(c.Family, other.Family), strings.Compare(c.Qualifier, other.Qualifier))
+}
+
 // A Row is the result of a read. It belongs to the caller, and keeping it
 // keeps no other row in memory.
 type Row struct {
@@ -30,14 +35,21 @@ type Row struct {
 // Value returns the newest value of a column. The second result tells an empty
 // value from an absent one.
 func (r Row) Value(column string) ([]byte, bool) {
-	family, qualifier, _ := strings.Cut(column, ":")
-	i, found := slices.BinarySearchFunc(r.Cells, Cell{Family: family, Qualifier: qualifier}, func(a, b Cell) int {
-		return cmp.Or(strings.Compare(a.Family, b.Family), strings.Compare(a.Qualifier, b.Qualifier))
-	})
-	if !found {
-		return nil, false
+	if cells := r.Versions(column); len(cells) > 0 {
+		return cells[0].Value, true
 	}
-	return r.Cells[i].Value, true
+	return nil, false
+}
+
+// Versions returns the cells of a column, newest first.
+func (r Row) Versions(column string) []Cell {
+	family, qualifier, _ := strings.Cut(column, ":")
+	first, _ := slices.BinarySearchFunc(r.Cells, Cell{Family: family, Qualifier: qualifier}, Cell.Compare)
+	end := first
+	for end < len(r.Cells) && r.Cells[end].Qualifier == qualifier && r.Cells[end].Family == family {
+		end++
+	}
+	return r.Cells[first:end:end]
 }
 
 // Values returns the newest value of every column.

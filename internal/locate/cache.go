@@ -18,6 +18,8 @@ type Location struct {
 	// Region is nil in the cache while the region is unassigned. Callers never
 	// see such a Location.
 	Region *rpc.Region
+	// StartCode tells the process that held the region from a later one at its address.
+	StartCode uint64
 
 	learned time.Time
 	stale   atomic.Bool

@@ -157,7 +157,7 @@ func (t *Table) learn(entries []entry, p Probe) *Location {
 	known, now := *t.regions.Load(), time.Now()
 	fresh := make(regions, len(entries))
 	for i, e := range entries {
-		l := &Location{Name: e.name, Start: e.start, End: e.end, learned: now}
+		l := &Location{Name: e.name, Start: e.start, End: e.end, StartCode: uint64(e.startCode), learned: now}
 		// A region that has not moved keeps its handle, and so its standing.
 		if old := known.nearest(Probe{Key: e.start}); old != nil && old.Name == e.name && old.Region != nil && old.Region.Server.Addr == e.addr {
 			l.Region = old.Region

@@ -36,15 +36,13 @@ func (m meta) Rows(limit retry.Limit, from, to string, reverse bool, n int) ([]h
 		return nil, err
 	}
 	const pageSize = 16 << 20
-	spec, err := wire.NewScanSpec(&hbase.Scan{
-		Columns: []string{columnInfo, columnServer, columnState, columnTableState}, Reverse: reverse,
-	}, pageSize)
+	spec, err := wire.NewScanSpec(&hbase.Scan{Columns: metaColumns, Reverse: reverse}, pageSize)
 	if err != nil {
 		return nil, err
 	}
 	req := wire.OpenScanner(wire.RegionSpecifier(metaRegion), spec,
-		wire.Bound{Key: from, Inclusive: true}, wire.Bound{Key: to, Inclusive: true}, wire.Fetch{Results: n, Once: true})
-	req.Priority = wire.SystemPriority
+		wire.Bound{Key: from, Inclusive: true}, wire.Bound{Key: to, Inclusive: true},
+		wire.Fetch{Results: n, Once: true, Priority: wire.SystemPriority})
 
 	reply := m.finder.pool.Server(addr).Start(rpc.Meta, req, limit.Deadline).Wait(limit)
 	defer reply.Release()

@@ -9,11 +9,13 @@ import (
 	"github.com/remora-hbase/remora/hbase"
 	"github.com/remora-hbase/remora/internal/pb"
 	"github.com/remora-hbase/remora/internal/wire"
+	"github.com/remora-hbase/remora/jbytes"
 )
 
 const (
 	columnInfo       = "info:regioninfo"
 	columnServer     = "info:server"
+	columnStartCode  = "info:serverstartcode"
 	columnState      = "info:state"
 	columnTableState = "table:state"
 )
@@ -58,7 +60,8 @@ func tableEnd(table string) string   { return table + " ,," }
 type entry struct {
 	name, start, end string
 	// addr is empty if the region is unassigned.
-	addr string
+	addr          string
+	startCode, id int64
 	// idle means that the region is not open, as those of a disabled table are not.
 	idle bool
 }
@@ -86,8 +89,32 @@ func parseEntry(row hbase.Row) (entry, bool, error) {
 	if colon := strings.LastIndexByte(string(server), ':'); colon > 0 && !info.GetOffline() {
 		e.addr = net.JoinHostPort(strings.Trim(string(server[:colon]), "[]"), string(server[colon+1:]))
 	}
+	startCode, _ := row.Value(columnStartCode)
+	e.startCode, _ = jbytes.ToInt64(startCode) // zero matches no server
+	e.id = int64(info.GetRegionId())
 	e.idle = e.addr == "" || hasState && string(state) != "OPEN"
 	return e, true, nil
+}
+
+// metaColumns are all that is read of meta.
+var metaColumns = []string{columnInfo, columnServer, columnStartCode, columnState, columnTableState}
+
+// RegionScan returns the scan of meta whose rows are a table's regions.
+func RegionScan(table string) hbase.Scan {
+	return hbase.Scan{Start: tableStart(table), Stop: tableEnd(table), Columns: metaColumns, Priority: wire.SystemPriority}
+}
+
+// ParseRegion reads a row of a RegionScan. It returns false for a split's parent.
+func ParseRegion(table string, row hbase.Row) (hbase.Region, bool, error) {
+	e, ok, err := parseEntry(row)
+	if e.idle {
+		e.addr = ""
+	}
+	name := strings.TrimSuffix(e.name, ".")
+	return hbase.Region{
+		Table: table, Name: e.name, EncodedName: name[strings.LastIndexByte(name, '.')+1:],
+		ID: e.id, Start: e.start, End: e.end, Server: e.addr,
+	}, ok, err
 }
 
 // disabled reads the row that meta keeps under a table's bare name.

@@ -38,6 +38,7 @@ type cursor struct {
 	table    *locate.Table
 	spec     wire.ScanSpec
 	keysOnly bool
+	priority int
 
 	span span
 	// left is the rows still wanted, and pageRows the most to ask for next.
@@ -57,9 +58,9 @@ type cursor struct {
 // Scan implements driver.Transport.
 func (t *Transport) Scan(table string, s hbase.Scan) (_ driver.Cursor, err error) {
 	defer func() { err = named("scan", table, err) }()
-	c := &cursor{t: t, name: table, keysOnly: s.KeysOnly, left: math.MaxInt, pageRows: firstPageRows}
-	if s.Limit < 0 {
-		return nil, wire.Invalid(fmt.Sprintf("Limit is %d", s.Limit))
+	c := &cursor{t: t, name: table, keysOnly: s.KeysOnly, priority: s.Priority, left: math.MaxInt, pageRows: firstPageRows}
+	if s.Limit < 0 || s.Parallel < 0 || s.Parallel > hbase.MaxParallel {
+		return nil, wire.Invalid(fmt.Sprintf("Limit is %d and Parallel is %d: neither can be negative, nor Parallel above %d", s.Limit, s.Parallel, hbase.MaxParallel))
 	} else if s.Limit > 0 {
 		c.left, c.pageRows = s.Limit, math.MaxInt32
 	}
@@ -72,7 +73,9 @@ func (t *Transport) Scan(table string, s hbase.Scan) (_ driver.Cursor, err error
 	if c.span, err = newSpan(table, &s); err != nil {
 		return nil, err
 	}
-	c.done = c.span.empty()
+	if c.done = c.span.empty(); s.Parallel > 1 {
+		return newParallel(c, s.Parallel), nil
+	}
 	return c, nil
 }
 
@@ -192,7 +195,7 @@ func (c *cursor) open(location *locate.Location, deadline time.Time) {
 }
 
 func (c *cursor) nextFetch() wire.Fetch {
-	f := wire.Fetch{Results: min(c.pageRows, c.left), Limit: c.left}
+	f := wire.Fetch{Results: min(c.pageRows, c.left), Limit: c.left, Priority: c.priority}
 	if c.pageRows < math.MaxInt32/pageGrowth {
 		c.pageRows *= pageGrowth
 	}

@@ -1,6 +1,7 @@
 package native
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"time"
@@ -43,51 +44,87 @@ func (t *Transport) askMaster(b *retry.Budget, call *masterCall) error {
 	})
 }
 
+// ask is askMaster for a question that changes nothing.
+func (t *Transport) ask(ctx context.Context, method string, param, result proto.Message) error {
+	b := t.start(ctx)
+	return t.askMaster(&b, &masterCall{method: method, param: param, result: result})
+}
+
+// tell is askMaster for a change.
+func (t *Transport) tell(b *retry.Budget, method string, param, result proto.Message) error {
+	call := masterCall{method: method, param: param, result: result}
+	if err := t.askMaster(b, &call); err != nil {
+		return withOutcome(err, call.unknown)
+	}
+	return nil
+}
+
 // nonce returns what makes the master start a procedure once, however often its
 // request is sent.
-func (t *Transport) nonce() (group, nonce *uint64) { return &t.nonceGroup, new(t.nonces.Add(1)) }
+func (t *Transport) nonce() (group, nonce *uint64) {
+	n := t.newNonces(1)
+	return &n.Group, &n.Number
+}
 
-// Procedures are polled quickly at first, since most take well under a second.
+// Changes are polled quickly at first, since most take well under a second.
 const (
 	firstPoll = 10 * time.Millisecond
 	lastPoll  = 250 * time.Millisecond
 )
 
-// procedure has the master start a procedure, and waits for its result.
-func (t *Transport) procedure(b *retry.Budget, method string, param proto.Message) error {
-	var started pb.CreateTableResponse
-	start := masterCall{method: method, param: param, result: &started}
-	if err := t.askMaster(b, &start); err != nil {
-		return withOutcome(err, start.unknown)
-	}
-	if started.ProcId == nil { // an old master, which has already finished
-		return nil
-	}
-	var status pb.GetProcedureResultResponse
-	poll := masterCall{method: "getProcedureResult", param: &pb.GetProcedureResultRequest{ProcId: started.ProcId}, result: &status}
+// poll waits for a change that is under way, until done reports true or an error.
+func poll(b *retry.Budget, what string, done func() (bool, error)) error {
 	for pause := firstPoll; ; pause = min(pause*3/2, lastPoll) {
-		if err := t.askMaster(b, &poll); err != nil {
-			return withOutcome(err, true)
+		if over, err := done(); err != nil {
+			return withOutcome(err, !over)
+		} else if over {
+			return nil
 		}
-		failure := &hbase.OpError{Step: hbase.StepProcedure, Server: poll.server, Attempts: 1}
-		switch status.GetState() {
-		case pb.GetProcedureResultResponse_FINISHED:
-			if status.GetException() == nil {
-				return nil
-			}
-			cause := status.GetException().GetGenericException()
-			failure.Err = wire.Exception(cause.GetClassName(), cause.GetMessage(), poll.server)
-			return failure
-		case pb.GetProcedureResultResponse_NOT_FOUND:
-			failure.Err = errors.New("the master has no record of the procedure")
-			return withOutcome(failure, true)
-		case pb.GetProcedureResultResponse_RUNNING:
-			if !b.Sleep(pause) {
-				failure.Err, failure.Interrupt = fmt.Errorf("procedure %d is still running", started.GetProcId()), b.Err()
-				return withOutcome(failure, true)
+		if !b.Sleep(pause) {
+			return &hbase.OpError{
+				Step: hbase.StepProcedure, Attempts: 1, Err: fmt.Errorf("%s is still running", what), Interrupt: b.Err(), OutcomeUnknown: true,
 			}
 		}
 	}
+}
+
+// procedure has the master start a procedure, and waits for its result.
+func (t *Transport) procedure(ctx context.Context, method string, param proto.Message) error {
+	var started pb.CreateTableResponse
+	b := t.start(ctx)
+	if err := t.tell(&b, method, param, &started); err != nil || started.ProcId == nil { // an old master has already finished
+		return err
+	}
+	return t.await(&b, started.GetProcId())
+}
+
+// newProcedure is procedure for a change that an old master would acknowledge
+// before it was done.
+func (t *Transport) newProcedure(ctx context.Context, method string, param proto.Message) error {
+	if err := t.require(ctx, procedures); err != nil {
+		return err
+	}
+	return t.procedure(ctx, method, param)
+}
+
+func (t *Transport) await(b *retry.Budget, id uint64) error {
+	var status pb.GetProcedureResultResponse
+	call := masterCall{method: "getProcedureResult", param: &pb.GetProcedureResultRequest{ProcId: &id}, result: &status}
+	return poll(b, fmt.Sprint("procedure ", id), func() (bool, error) {
+		if err := t.askMaster(b, &call); err != nil {
+			return false, err
+		}
+		failure := &hbase.OpError{Step: hbase.StepProcedure, Server: call.server, Attempts: 1}
+		switch cause := status.GetException().GetGenericException(); {
+		case status.GetState() == pb.GetProcedureResultResponse_NOT_FOUND:
+			failure.Err = errors.New("the master has no record of the procedure")
+			return false, failure
+		case status.GetState() == pb.GetProcedureResultResponse_FINISHED && status.GetException() != nil:
+			failure.Err = wire.Exception(cause.GetClassName(), cause.GetMessage(), call.server)
+			return true, failure
+		}
+		return status.GetState() == pb.GetProcedureResultResponse_FINISHED, nil
+	})
 }
 
 func withOutcome(err error, unknown bool) error {

@@ -2,6 +2,8 @@ package native
 
 import (
 	"context"
+	"fmt"
+	"slices"
 
 	"github.com/remora-hbase/remora/hbase"
 	"github.com/remora-hbase/remora/internal/wire"
@@ -33,10 +35,10 @@ func (t *Transport) Exists(ctx context.Context, table string, get hbase.Get) (ex
 }
 
 // Mutate implements driver.Transport.
-func (t *Transport) Mutate(ctx context.Context, table string, m *hbase.Mutation) error {
+func (t *Transport) Mutate(ctx context.Context, table string, m *hbase.Mutation) (hbase.Row, error) {
 	var result [1]hbase.Result
 	t.mutate(ctx, table, []*hbase.Mutation{m}, result[:])
-	return result[0].Err
+	return result[0].Row, result[0].Err
 }
 
 // MutateMany implements driver.Transport.
@@ -47,18 +49,89 @@ func (t *Transport) MutateMany(ctx context.Context, table string, ms []*hbase.Mu
 }
 
 func (t *Transport) mutate(ctx context.Context, table string, ms []*hbase.Mutation, results []hbase.Result) {
+	var lacking error
+	if need, ok := needs(nil, ms); ok {
+		var cancel context.CancelFunc
+		ctx, cancel = t.WithDeadline(ctx)
+		defer cancel()
+		lacking = t.require(ctx, need)
+	}
+	first := t.newNonces(len(ms))
 	t.run(ctx, table, len(ms),
 		func(i int, a *wire.Action) (string, error) {
-			if err := a.Mutation(ms[i], t.cfg.MaxCellSize); err != nil {
+			if _, ok := needs(nil, ms[i:i+1]); ok && lacking != nil {
+				return "", lacking
+			}
+			if err := a.Mutation(ms[i], t.cfg.MaxCellSize, wire.Nonce{Group: first.Group, Number: first.Number + uint64(i)}); err != nil {
 				return "", err
 			}
 			return ms[i].Key, nil
 		},
 		func(i int, o wire.Outcome) {
-			op := "put"
-			if ms[i] != nil && ms[i].Kind == hbase.KindDelete {
-				op = "delete"
+			op := "write"
+			if ms[i] != nil && ms[i].Kind != 0 {
+				op = ms[i].Kind.String()
+			}
+			if o.Err == nil && ms[i].Kind.Accumulates() {
+				results[i].Row, o.Err = newValues(o.Row, ms[i:i+1])
 			}
 			results[i].Err = named(op, table, o.Err)
 		})
+}
+
+// Atomic implements driver.Transport.
+func (t *Transport) Atomic(ctx context.Context, table string, c *hbase.Condition, ms []*hbase.Mutation) (row hbase.Row, applied bool, err error) {
+	op := "atomic change"
+	if c != nil {
+		op = "check and mutate"
+	}
+	if need, ok := needs(c, ms); ok {
+		var cancel context.CancelFunc
+		ctx, cancel = t.WithDeadline(ctx)
+		defer cancel()
+		if err := t.require(ctx, need); err != nil {
+			return row, false, named(op, table, err)
+		}
+	}
+	nonce := t.newNonces(1)
+	t.run(ctx, table, 1,
+		func(_ int, a *wire.Action) (string, error) {
+			if err := a.Atomic(c, ms, t.cfg.MaxCellSize, nonce); err != nil {
+				return "", err
+			}
+			return ms[0].Key, nil
+		},
+		func(_ int, o wire.Outcome) {
+			if err = o.Err; err == nil && !o.Skipped {
+				row, err = newValues(o.Row, ms)
+				applied = err == nil
+			}
+		})
+	return row, applied, named(op, table, err)
+}
+
+// newValues picks out the cells that increments and appends changed. Some
+// releases answer a repeated nonce with the whole row.
+func newValues(answer hbase.Row, ms []*hbase.Mutation) (hbase.Row, error) {
+	wanted := 0
+	// An atomic change's results come in the order of its mutations.
+	slices.SortStableFunc(answer.Cells, hbase.Cell.Compare)
+	for _, m := range ms {
+		for i := 0; i < len(m.Edits) && m.Kind.Accumulates(); i++ {
+			value, ok := answer.Value(m.Edits[i].Column)
+			if wanted++; !ok || m.Kind == hbase.KindIncrement && len(value) != 8 {
+				return hbase.Row{}, withOutcome(wire.Malformed(fmt.Sprintf("it lacks the new value of %.100q", m.Edits[i].Column)), true)
+			}
+		}
+	}
+	if len(answer.Cells) > wanted {
+		changed := map[string]bool{}
+		for _, m := range ms {
+			for _, e := range m.Edits {
+				changed[e.Column] = changed[e.Column] || m.Kind.Accumulates()
+			}
+		}
+		answer.Cells = slices.DeleteFunc(answer.Cells, func(c hbase.Cell) bool { return !changed[c.Column()] })
+	}
+	return answer, nil
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"time"
 
 	"github.com/remora-hbase/remora/internal/locate"
 	"github.com/remora-hbase/remora/internal/retry"
@@ -25,6 +26,9 @@ type item struct {
 	index   int
 	history retry.History
 	alone   bool
+	// pin is where an attempt with a nonce may have been applied, and pinned is when.
+	pin    *locate.Location
+	pinned time.Time
 }
 
 // A seat is an item's place in a window.
@@ -44,6 +48,8 @@ type runner struct {
 	items  []item
 	seats  []*seat
 	calls  []*rpc.Call
+	// resends are the seats that can go only to the process that they are pinned to.
+	resends []*seat
 
 	// What the present round has found: whether a lookup failed, whether any
 	// failure counts as an attempt, and whether any calls for a pause.
@@ -126,7 +132,7 @@ func (r *runner) round(encode func(int, *wire.Action) (string, error), finish fu
 			r.route(limit, s)
 			seated, size = seated+1, size+s.Action.Size()
 		}
-		r.group.Do(limit, r.calls)
+		r.send(limit)
 		r.calls = r.calls[:0]
 		for _, s := range r.seats[:seated] {
 			if r.judge(s) {
@@ -141,6 +147,10 @@ func (r *runner) round(encode func(int, *wire.Action) (string, error), finish fu
 
 // route adds a seat's call to those to send, or gives it the lookup's error.
 func (r *runner) route(limit retry.Limit, s *seat) {
+	if s.pin != nil {
+		r.routePinned(limit, s)
+		return
+	}
 	probe := locate.Probe{Key: s.key}
 	// Once a lookup has failed, the rest of the round makes do with the cache.
 	if s.location = r.table.Cached(probe); s.location == nil && r.lookupErr == nil {
@@ -165,25 +175,46 @@ func (r *runner) judge(s *seat) (final bool) {
 		}
 		s.Err = at(s.location, wire.Malformed("the answer is for another row"))
 	}
-	rule := retry.Classify(s.Err)
-	if s.Action.Write && s.Sent && (!rule.Refused || s.Ran && rule.Retry && !rule.Overflow) {
+	rule, class := retry.Classify(s.Err), s.Action.Class
+	if s.Sent && mayHaveApplied(s, rule) {
 		s.history.Unknown = true
+		if class == wire.Nonced && s.pin == nil {
+			s.pin, s.pinned = s.location, time.Now()
+		}
 	}
-	if s.Merged && (rule.Overflow || !rule.Own) {
+	if s.Merged && (rule.Overflow || !rule.Own && (class <= wire.Write || !s.Ran)) {
 		// The Multi is at fault and not the action, or it may be. Sent alone,
 		// the action gets a verdict of its own.
 		s.alone, s.history.Last = !rule.Overflow, s.Err
 		return false
 	}
+	if s.history.Unknown && (class == wire.Once || class == wire.Nonced && rule.Refused && rule.Relocate) {
+		// No other server knows the nonce.
+		s.Err = retry.Finally(s.Err)
+	}
+	if s.location != nil && rule.Relocate {
+		s.location.Invalidate()
+	}
 	if rule = r.budget.Record(&s.history, s.Err); !rule.Retry {
 		s.Outcome = wire.Outcome{Err: r.budget.Failure(&s.history)}
 		return true
 	}
-	if rule.Relocate && s.location != nil {
-		s.location.Invalidate()
-	}
 	r.failed, r.pause = true, r.pause || !rule.AtOnce
 	return false
+}
+
+// mayHaveApplied reports whether an attempt that was sent, and failed, may still
+// have changed the row.
+func mayHaveApplied(s *seat, rule retry.Rule) bool {
+	switch {
+	case s.Action.Class == wire.Read:
+		return false
+	case !rule.Refused:
+		return true
+	case s.Action.Class == wire.Write: // an error late in a run of puts is reported for them all
+		return s.Ran && rule.Retry && !rule.Overflow
+	}
+	return s.Merged && !s.Ran && !rule.Own // a whole Multi can fail after its first increments
 }
 
 // vacate drops what a seat refers to, keeping only its buffers.

@@ -28,7 +28,7 @@ func newSpan(table string, s *hbase.Scan) (span, error) {
 	if table == locate.MetaTable {
 		compare = locate.CompareMeta
 	}
-	low, high := wire.Bound{Key: s.Start, Inclusive: true}, wire.Bound{Key: s.Stop}
+	low, high := wire.Bound{Key: s.Start, Inclusive: !s.ExcludeStart}, wire.Bound{Key: s.Stop, Inclusive: s.IncludeStop}
 	if s.Reverse {
 		low, high = high, low
 	}
@@ -78,6 +78,18 @@ func (s *span) empty() bool {
 // probe asks for the region in which the span begins.
 func (s *span) probe() locate.Probe {
 	return locate.Probe{Key: s.from.Key, Before: s.reverse && (s.from.Key == "" || !s.from.Inclusive)}
+}
+
+// within returns the part of the span that lies in the region where it begins.
+func (s span) within(region *locate.Location) span {
+	edge := wire.Bound{Key: region.End}
+	if s.reverse {
+		edge = wire.Bound{Key: region.Start, Inclusive: true}
+	}
+	if order := s.compare(edge.Key, s.to.Key); edge.Key != "" && (s.to.Key == "" || s.reverse && order > 0 || !s.reverse && order <= 0) {
+		s.to = edge
+	}
+	return s
 }
 
 // pass moves the span past a region, and reports whether that was the table's last.

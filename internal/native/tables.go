@@ -10,24 +10,41 @@ import (
 	"github.com/remora-hbase/remora/internal/wire"
 )
 
+// onTable runs the steps of an operation on a table under one deadline.
+func (t *Transport) onTable(ctx context.Context, op, table string, steps func(context.Context, *pb.TableName) error) error {
+	name, err := wire.CanonicalTable(table)
+	if err == nil {
+		ctx, cancel := t.WithDeadline(ctx)
+		defer cancel()
+		err = steps(ctx, wire.TableName(name))
+	}
+	return named(op, table, err)
+}
+
+// reshape is onTable for a change after which a table's regions are new or closed.
+func (t *Transport) reshape(ctx context.Context, op, table string, steps func(context.Context, *pb.TableName) error) error {
+	return t.onTable(ctx, op, table, func(ctx context.Context, name *pb.TableName) error {
+		defer t.locator.Forget(wire.TableString(name))
+		return steps(ctx, name)
+	})
+}
+
 // CreateTable implements driver.Admin.
 func (t *Transport) CreateTable(ctx context.Context, schema hbase.TableSchema, splitKeys []string) error {
-	req, err := wire.CreateTable(schema, splitKeys)
-	if err == nil {
-		req.NonceGroup, req.Nonce = t.nonce()
-		b := t.start(ctx)
-		if err = t.procedure(&b, "CreateTable", req); err == nil {
-			t.locator.Forget(wire.TableString(req.GetTableSchema().GetTableName()))
+	return t.reshape(ctx, "create", schema.Name, func(ctx context.Context, _ *pb.TableName) error {
+		req, err := wire.CreateTable(schema, splitKeys)
+		if err != nil {
+			return err
 		}
-	}
-	return named("create", schema.Name, err)
+		req.NonceGroup, req.Nonce = t.nonce()
+		return t.procedure(ctx, "CreateTable", req)
+	})
 }
 
 // ListTables implements driver.Admin.
 func (t *Transport) ListTables(ctx context.Context) ([]string, error) {
 	var reply pb.GetTableNamesResponse
-	b := t.start(ctx)
-	if err := t.askMaster(&b, &masterCall{method: "GetTableNames", result: &reply}); err != nil {
+	if err := t.ask(ctx, "GetTableNames", nil, &reply); err != nil {
 		return nil, named("list tables", "", err)
 	}
 	names := make([]string, len(reply.GetTableNames()))
@@ -38,20 +55,93 @@ func (t *Transport) ListTables(ctx context.Context) ([]string, error) {
 	return names, nil
 }
 
-// DropTable implements driver.Admin.
-func (t *Transport) DropTable(ctx context.Context, table string) error {
-	name, err := wire.CanonicalTable(table)
-	if err != nil {
-		return named("drop", table, err)
+// DescribeTable implements driver.Admin.
+func (t *Transport) DescribeTable(ctx context.Context, table string) (schema hbase.TableSchema, err error) {
+	err = t.onTable(ctx, "describe", table, func(ctx context.Context, name *pb.TableName) error {
+		var reply pb.GetTableDescriptorsResponse
+		req := &pb.GetTableDescriptorsRequest{TableNames: []*pb.TableName{name}, IncludeSysTables: new(true)}
+		if err := t.ask(ctx, "GetTableDescriptors", req, &reply); err != nil {
+			return err
+		}
+		if len(reply.GetTableSchema()) == 0 {
+			return hbase.ErrTableNotFound
+		}
+		schema = wire.SchemaOf(reply.GetTableSchema()[0])
+		return nil
+	})
+	return schema, err
+}
+
+// ModifyTable implements driver.Admin.
+func (t *Transport) ModifyTable(ctx context.Context, schema hbase.TableSchema) error {
+	return t.onTable(ctx, "alter", schema.Name, func(ctx context.Context, name *pb.TableName) (err error) {
+		req := &pb.ModifyTableRequest{TableName: name}
+		req.NonceGroup, req.Nonce = t.nonce()
+		if req.TableSchema, err = wire.TableSchema(schema); err != nil {
+			return err
+		}
+		return t.newProcedure(ctx, "ModifyTable", req)
+	})
+}
+
+// IsEnabled implements driver.Admin.
+func (t *Transport) IsEnabled(ctx context.Context, table string) (enabled bool, err error) {
+	err = t.onTable(ctx, "describe", table, func(ctx context.Context, name *pb.TableName) error {
+		state, err := t.tableState(ctx, name)
+		enabled = err == nil && state == pb.TableState_ENABLED
+		return err
+	})
+	return enabled, err
+}
+
+func (t *Transport) tableState(ctx context.Context, name *pb.TableName) (pb.TableState_State, error) {
+	var reply pb.GetTableStateResponse
+	err := t.require(ctx, tableStates)
+	if err == nil {
+		err = t.ask(ctx, "GetTableState", &pb.GetTableStateRequest{TableName: name}, &reply)
 	}
-	defer t.locator.Forget(name)
-	b := t.start(ctx)
-	disable := &pb.DisableTableRequest{TableName: wire.TableName(name)}
-	disable.NonceGroup, disable.Nonce = t.nonce()
-	if err := t.procedure(&b, "DisableTable", disable); err != nil && !errors.Is(err, hbase.ErrTableDisabled) {
-		return named("drop", table, err)
+	return reply.GetTableState().GetState(), err
+}
+
+// SetEnabled implements driver.Admin.
+func (t *Transport) SetEnabled(ctx context.Context, table string, enabled bool) error {
+	op, method, wrongState, want := "disable", "DisableTable", "TableNotEnabledException", pb.TableState_DISABLED
+	if enabled {
+		op, method, wrongState, want = "enable", "EnableTable", "TableNotDisabledException", pb.TableState_ENABLED
 	}
-	remove := &pb.DeleteTableRequest{TableName: disable.GetTableName()}
-	remove.NonceGroup, remove.Nonce = t.nonce()
-	return named("drop", table, t.procedure(&b, "DeleteTable", remove))
+	return t.reshape(ctx, op, table, func(ctx context.Context, name *pb.TableName) error {
+		b := t.start(ctx)
+		return poll(&b, "an earlier change of the table", func() (bool, error) {
+			req := &pb.DisableTableRequest{TableName: name}
+			req.NonceGroup, req.Nonce = t.nonce()
+			err := t.procedure(ctx, method, req)
+			if e, ok := errors.AsType[*hbase.ServerError](err); !ok || e.Name() != wrongState {
+				return !errors.Is(err, hbase.ErrOutcomeUnknown), err
+			}
+			// The table is already as wanted, or someone else is changing it.
+			state, err := t.tableState(ctx, name)
+			if errors.Is(err, errors.ErrUnsupported) {
+				return true, nil
+			}
+			return err != nil || state == want, err
+		})
+	})
+}
+
+// TruncateTable implements driver.Admin.
+func (t *Transport) TruncateTable(ctx context.Context, table string) error {
+	return t.reshape(ctx, "truncate", table, func(ctx context.Context, name *pb.TableName) error {
+		req := &pb.TruncateTableRequest{TableName: name, PreserveSplits: new(true)}
+		req.NonceGroup, req.Nonce = t.nonce()
+		return t.procedure(ctx, "truncateTable", req)
+	})
+}
+
+// DeleteTable implements driver.Admin.
+func (t *Transport) DeleteTable(ctx context.Context, table string) error {
+	return t.reshape(ctx, "drop", table, func(ctx context.Context, name *pb.TableName) error {
+		req := &pb.DisableTableRequest{TableName: name}
+		req.NonceGroup, req.Nonce = t.nonce()
+		return t.procedure(ctx, "DeleteTable", req)
+	})
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/remora-hbase/remora/internal/locate"
 	"github.com/remora-hbase/remora/internal/retry"
 	"github.com/remora-hbase/remora/internal/rpc"
+	"github.com/remora-hbase/remora/internal/wire"
 )
 
 // Config is what a Transport needs. No field has a default.
@@ -39,6 +40,8 @@ type Transport struct {
 
 	nonceGroup uint64
 	nonces     atomic.Uint64
+	// version is the master's version, once it is known.
+	version atomic.Pointer[version]
 	// releasing counts the scanners that are being closed in the background.
 	releasing atomic.Int32
 }
@@ -81,6 +84,19 @@ func (t *Transport) Close() {
 
 // start begins a call's budget.
 func (t *Transport) start(ctx context.Context) retry.Budget { return t.cfg.Retry.Start(ctx) }
+
+// WithDeadline implements driver.Transport.
+func (t *Transport) WithDeadline(ctx context.Context) (context.Context, context.CancelFunc) {
+	if _, ok := ctx.Deadline(); ok {
+		return ctx, func() {}
+	}
+	return context.WithTimeout(ctx, t.cfg.Retry.Timeout)
+}
+
+// newNonces returns the first of n nonces that have never been used.
+func (t *Transport) newNonces(n int) wire.Nonce {
+	return wire.Nonce{Group: t.nonceGroup, Number: t.nonces.Add(uint64(n)) - uint64(n) + 1}
+}
 
 // named says which call an error ended.
 func named(op, table string, err error) error {

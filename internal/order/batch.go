@@ -7,22 +7,16 @@ import (
 	"github.com/remora-hbase/remora/hbase"
 )
 
-// maxFold is the most bytes that a run of mutations is folded into.
-const maxFold = 1 << 20
-
 // MutateMany sends a batch in waves, each with one mutation for each row. A run
-// of puts to one row, or of deletes, is folded into one mutation, so a wide row
-// needs one wave and not one for each column.
+// of mutations of one row and kind is folded into one, so a wide row or a busy
+// counter needs one wave and not one for each.
 func (k *keeper) MutateMany(ctx context.Context, table string, ms []*hbase.Mutation) []hbase.Result {
 	next, heads := chainRows(ms)
 	if len(heads) == len(ms) {
 		return k.send(ctx, table, ms)
 	}
-	if _, ok := ctx.Deadline(); !ok {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, k.timeout)
-		defer cancel()
-	}
+	ctx, cancel := k.WithDeadline(ctx)
+	defer cancel()
 
 	b := batch{ms: ms, next: next}
 	results := make([]hbase.Result, len(ms))
@@ -33,7 +27,7 @@ func (k *keeper) MutateMany(ctx context.Context, table string, ms []*hbase.Mutat
 	for len(rows) > 0 {
 		wave := make([]*hbase.Mutation, len(rows))
 		for i := range rows {
-			wave[i] = b.fold(&rows[i])
+			wave[i] = b.take(&rows[i])
 		}
 		unfinished := rows[:0]
 		for i, result := range k.send(ctx, table, wave) {
@@ -41,9 +35,9 @@ func (k *keeper) MutateMany(ctx context.Context, table string, ms []*hbase.Mutat
 			if r.count > 1 && mayBeOnesFault(result.Err) {
 				r.most = r.count / 2 // narrow it down
 			} else {
-				for range r.count {
-					results[r.first], r.first = result, next[r.first]
-				}
+				run := b.run(r)
+				unfold(result, ms, run, results)
+				r.first = next[run[len(run)-1]]
 				if result.Err == nil {
 					r.most = min(2*r.most, len(ms))
 				}
@@ -97,30 +91,27 @@ type batch struct {
 // A row is the unsent mutations of one key. The first count are in this wave.
 type row struct{ first, count, most int }
 
-func (b *batch) fold(r *row) *hbase.Mutation {
-	first := b.ms[r.first]
-	r.count = 1
-	if b.next[r.first] == end {
-		return first
+// run returns the indexes of a row's mutations that are in this wave.
+func (b *batch) run(r row) []int {
+	run := make([]int, r.count)
+	for i, at := 0, r.first; i < r.count; i, at = i+1, b.next[at] {
+		run[i] = at
 	}
-	folded := *first
-	folded.Edits = first.Edits[:len(first.Edits):len(first.Edits)]
-	size := sizeOf(first)
-	for i := b.next[r.first]; i != end && r.count < r.most; i = b.next[i] {
-		m := b.ms[i]
-		// A mutation with no edits means the whole row, which no list can say.
-		if size += sizeOf(m); m.Kind != first.Kind || len(first.Edits) == 0 || len(m.Edits) == 0 || size > maxFold {
-			break
-		}
-		folded.Edits = append(folded.Edits, m.Edits...)
-		r.count++
-	}
-	return &folded
+	return run
 }
 
-func sizeOf(m *hbase.Mutation) (size int) {
-	for _, e := range m.Edits {
-		size += len(m.Key) + len(e.Column) + len(e.Value)
+// take puts as many of a row's mutations in this wave as can be folded together.
+func (b *batch) take(r *row) *hbase.Mutation {
+	first := b.ms[r.first]
+	r.count = 1
+	for i, size := b.next[r.first], sizeOf(first); i != end && r.count < r.most; i = b.next[i] {
+		if size += sizeOf(b.ms[i]); size > maxFold || !foldable(first, b.ms[i]) {
+			break
+		}
+		r.count++
 	}
-	return size
+	if r.count == 1 {
+		return first
+	}
+	return fold(b.ms, b.run(*r))
 }

@@ -24,13 +24,14 @@ const (
 )
 
 type ConnectionHeader struct {
-	state               protoimpl.MessageState `protogen:"open.v1"`
-	UserInfo            *UserInformation       `protobuf:"bytes,1,opt,name=user_info,json=userInfo" json:"user_info,omitempty"`
-	ServiceName         *string                `protobuf:"bytes,2,opt,name=service_name,json=serviceName" json:"service_name,omitempty"`
-	CellBlockCodecClass *string                `protobuf:"bytes,3,opt,name=cell_block_codec_class,json=cellBlockCodecClass" json:"cell_block_codec_class,omitempty"`
-	VersionInfo         *VersionInfo           `protobuf:"bytes,5,opt,name=version_info,json=versionInfo" json:"version_info,omitempty"`
-	unknownFields       protoimpl.UnknownFields
-	sizeCache           protoimpl.SizeCache
+	state                    protoimpl.MessageState `protogen:"open.v1"`
+	UserInfo                 *UserInformation       `protobuf:"bytes,1,opt,name=user_info,json=userInfo" json:"user_info,omitempty"`
+	ServiceName              *string                `protobuf:"bytes,2,opt,name=service_name,json=serviceName" json:"service_name,omitempty"`
+	CellBlockCodecClass      *string                `protobuf:"bytes,3,opt,name=cell_block_codec_class,json=cellBlockCodecClass" json:"cell_block_codec_class,omitempty"`
+	CellBlockCompressorClass *string                `protobuf:"bytes,4,opt,name=cell_block_compressor_class,json=cellBlockCompressorClass" json:"cell_block_compressor_class,omitempty"`
+	VersionInfo              *VersionInfo           `protobuf:"bytes,5,opt,name=version_info,json=versionInfo" json:"version_info,omitempty"`
+	unknownFields            protoimpl.UnknownFields
+	sizeCache                protoimpl.SizeCache
 }
 
 func (x *ConnectionHeader) Reset() {
@@ -80,6 +81,13 @@ func (x *ConnectionHeader) GetServiceName() string {
 func (x *ConnectionHeader) GetCellBlockCodecClass() string {
 	if x != nil && x.CellBlockCodecClass != nil {
 		return *x.CellBlockCodecClass
+	}
+	return ""
+}
+
+func (x *ConnectionHeader) GetCellBlockCompressorClass() string {
+	if x != nil && x.CellBlockCompressorClass != nil {
+		return *x.CellBlockCompressorClass
 	}
 	return ""
 }
@@ -488,11 +496,12 @@ var File_remora_framing_proto protoreflect.FileDescriptor
 
 const file_remora_framing_proto_rawDesc = "" +
 	"\n" +
-	"\x14remora/framing.proto\x12\fremora.hbase\"\xe4\x01\n" +
+	"\x14remora/framing.proto\x12\fremora.hbase\"\xa3\x02\n" +
 	"\x10ConnectionHeader\x12:\n" +
 	"\tuser_info\x18\x01 \x01(\v2\x1d.remora.hbase.UserInformationR\buserInfo\x12!\n" +
 	"\fservice_name\x18\x02 \x01(\tR\vserviceName\x123\n" +
-	"\x16cell_block_codec_class\x18\x03 \x01(\tR\x13cellBlockCodecClass\x12<\n" +
+	"\x16cell_block_codec_class\x18\x03 \x01(\tR\x13cellBlockCodecClass\x12=\n" +
+	"\x1bcell_block_compressor_class\x18\x04 \x01(\tR\x18cellBlockCompressorClass\x12<\n" +
 	"\fversion_info\x18\x05 \x01(\v2\x19.remora.hbase.VersionInfoR\vversionInfo\"8\n" +
 	"\x0fUserInformation\x12%\n" +
 	"\x0eeffective_user\x18\x01 \x01(\tR\reffectiveUser\"\xea\x01\n" +

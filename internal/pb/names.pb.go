@@ -439,6 +439,58 @@ func (x *BytesBytesPair) GetSecond() string {
 	return ""
 }
 
+type NameStringPair struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Name          *string                `protobuf:"bytes,1,opt,name=name" json:"name,omitempty"`
+	Value         *string                `protobuf:"bytes,2,opt,name=value" json:"value,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *NameStringPair) Reset() {
+	*x = NameStringPair{}
+	mi := &file_remora_names_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *NameStringPair) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*NameStringPair) ProtoMessage() {}
+
+func (x *NameStringPair) ProtoReflect() protoreflect.Message {
+	mi := &file_remora_names_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use NameStringPair.ProtoReflect.Descriptor instead.
+func (*NameStringPair) Descriptor() ([]byte, []int) {
+	return file_remora_names_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *NameStringPair) GetName() string {
+	if x != nil && x.Name != nil {
+		return *x.Name
+	}
+	return ""
+}
+
+func (x *NameStringPair) GetValue() string {
+	if x != nil && x.Value != nil {
+		return *x.Value
+	}
+	return ""
+}
+
 var File_remora_names_proto protoreflect.FileDescriptor
 
 const file_remora_names_proto_rawDesc = "" +
@@ -475,7 +527,10 @@ const file_remora_names_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\fR\x05value\">\n" +
 	"\x0eBytesBytesPair\x12\x14\n" +
 	"\x05first\x18\x01 \x01(\tR\x05first\x12\x16\n" +
-	"\x06second\x18\x02 \x01(\tR\x06secondB,Z*github.com/remora-hbase/remora/internal/pb"
+	"\x06second\x18\x02 \x01(\tR\x06second\":\n" +
+	"\x0eNameStringPair\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05valueB,Z*github.com/remora-hbase/remora/internal/pb"
 
 var (
 	file_remora_names_proto_rawDescOnce sync.Once
@@ -490,7 +545,7 @@ func file_remora_names_proto_rawDescGZIP() []byte {
 }
 
 var file_remora_names_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_remora_names_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
+var file_remora_names_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
 var file_remora_names_proto_goTypes = []any{
 	(RegionSpecifier_RegionSpecifierType)(0), // 0: remora.hbase.RegionSpecifier.RegionSpecifierType
 	(*TableName)(nil),                        // 1: remora.hbase.TableName
@@ -499,6 +554,7 @@ var file_remora_names_proto_goTypes = []any{
 	(*RegionSpecifier)(nil),                  // 4: remora.hbase.RegionSpecifier
 	(*NameBytesPair)(nil),                    // 5: remora.hbase.NameBytesPair
 	(*BytesBytesPair)(nil),                   // 6: remora.hbase.BytesBytesPair
+	(*NameStringPair)(nil),                   // 7: remora.hbase.NameStringPair
 }
 var file_remora_names_proto_depIdxs = []int32{
 	1, // 0: remora.hbase.RegionInfo.table_name:type_name -> remora.hbase.TableName
@@ -521,7 +577,7 @@ func file_remora_names_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_remora_names_proto_rawDesc), len(file_remora_names_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   6,
+			NumMessages:   7,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

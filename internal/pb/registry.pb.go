@@ -26,6 +26,7 @@ const (
 type MetaRegionServer struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Server        *ServerName            `protobuf:"bytes,1,opt,name=server" json:"server,omitempty"`
+	RpcVersion    *uint32                `protobuf:"varint,2,opt,name=rpc_version,json=rpcVersion" json:"rpc_version,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -65,6 +66,13 @@ func (x *MetaRegionServer) GetServer() *ServerName {
 		return x.Server
 	}
 	return nil
+}
+
+func (x *MetaRegionServer) GetRpcVersion() uint32 {
+	if x != nil && x.RpcVersion != nil {
+		return *x.RpcVersion
+	}
+	return 0
 }
 
 type Master struct {
@@ -247,6 +255,7 @@ type RegionLocation struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	RegionInfo    *RegionInfo            `protobuf:"bytes,1,opt,name=region_info,json=regionInfo" json:"region_info,omitempty"`
 	ServerName    *ServerName            `protobuf:"bytes,2,opt,name=server_name,json=serverName" json:"server_name,omitempty"`
+	SeqNum        *int64                 `protobuf:"varint,3,opt,name=seq_num,json=seqNum" json:"seq_num,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -295,13 +304,163 @@ func (x *RegionLocation) GetServerName() *ServerName {
 	return nil
 }
 
+func (x *RegionLocation) GetSeqNum() int64 {
+	if x != nil && x.SeqNum != nil {
+		return *x.SeqNum
+	}
+	return 0
+}
+
+// Also GetClusterIdResponse and GetConnectionRegistryResponse.
+type ClusterId struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	ClusterId     *string                `protobuf:"bytes,1,opt,name=cluster_id,json=clusterId" json:"cluster_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ClusterId) Reset() {
+	*x = ClusterId{}
+	mi := &file_remora_registry_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ClusterId) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ClusterId) ProtoMessage() {}
+
+func (x *ClusterId) ProtoReflect() protoreflect.Message {
+	mi := &file_remora_registry_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ClusterId.ProtoReflect.Descriptor instead.
+func (*ClusterId) Descriptor() ([]byte, []int) {
+	return file_remora_registry_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *ClusterId) GetClusterId() string {
+	if x != nil && x.ClusterId != nil {
+		return *x.ClusterId
+	}
+	return ""
+}
+
+type GetMastersResponse struct {
+	state         protoimpl.MessageState     `protogen:"open.v1"`
+	MasterServers []*GetMastersResponseEntry `protobuf:"bytes,1,rep,name=master_servers,json=masterServers" json:"master_servers,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetMastersResponse) Reset() {
+	*x = GetMastersResponse{}
+	mi := &file_remora_registry_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetMastersResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetMastersResponse) ProtoMessage() {}
+
+func (x *GetMastersResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_remora_registry_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetMastersResponse.ProtoReflect.Descriptor instead.
+func (*GetMastersResponse) Descriptor() ([]byte, []int) {
+	return file_remora_registry_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *GetMastersResponse) GetMasterServers() []*GetMastersResponseEntry {
+	if x != nil {
+		return x.MasterServers
+	}
+	return nil
+}
+
+type GetMastersResponseEntry struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	ServerName    *ServerName            `protobuf:"bytes,1,opt,name=server_name,json=serverName" json:"server_name,omitempty"`
+	IsActive      *bool                  `protobuf:"varint,2,opt,name=is_active,json=isActive" json:"is_active,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetMastersResponseEntry) Reset() {
+	*x = GetMastersResponseEntry{}
+	mi := &file_remora_registry_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetMastersResponseEntry) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetMastersResponseEntry) ProtoMessage() {}
+
+func (x *GetMastersResponseEntry) ProtoReflect() protoreflect.Message {
+	mi := &file_remora_registry_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetMastersResponseEntry.ProtoReflect.Descriptor instead.
+func (*GetMastersResponseEntry) Descriptor() ([]byte, []int) {
+	return file_remora_registry_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *GetMastersResponseEntry) GetServerName() *ServerName {
+	if x != nil {
+		return x.ServerName
+	}
+	return nil
+}
+
+func (x *GetMastersResponseEntry) GetIsActive() bool {
+	if x != nil && x.IsActive != nil {
+		return *x.IsActive
+	}
+	return false
+}
+
 var File_remora_registry_proto protoreflect.FileDescriptor
 
 const file_remora_registry_proto_rawDesc = "" +
 	"\n" +
-	"\x15remora/registry.proto\x12\fremora.hbase\x1a\x12remora/names.proto\"D\n" +
+	"\x15remora/registry.proto\x12\fremora.hbase\x1a\x12remora/names.proto\"e\n" +
 	"\x10MetaRegionServer\x120\n" +
-	"\x06server\x18\x01 \x01(\v2\x18.remora.hbase.ServerNameR\x06server\":\n" +
+	"\x06server\x18\x01 \x01(\v2\x18.remora.hbase.ServerNameR\x06server\x12\x1f\n" +
+	"\vrpc_version\x18\x02 \x01(\rR\n" +
+	"rpcVersion\":\n" +
 	"\x06Master\x120\n" +
 	"\x06master\x18\x01 \x01(\v2\x18.remora.hbase.ServerNameR\x06master\"T\n" +
 	"\x17GetActiveMasterResponse\x129\n" +
@@ -311,12 +470,22 @@ const file_remora_registry_proto_rawDesc = "" +
 	"\vserver_name\x18\x01 \x03(\v2\x18.remora.hbase.ServerNameR\n" +
 	"serverName\"e\n" +
 	"\x1eGetMetaRegionLocationsResponse\x12C\n" +
-	"\x0emeta_locations\x18\x01 \x03(\v2\x1c.remora.hbase.RegionLocationR\rmetaLocations\"\x86\x01\n" +
+	"\x0emeta_locations\x18\x01 \x03(\v2\x1c.remora.hbase.RegionLocationR\rmetaLocations\"\x9f\x01\n" +
 	"\x0eRegionLocation\x129\n" +
 	"\vregion_info\x18\x01 \x01(\v2\x18.remora.hbase.RegionInfoR\n" +
 	"regionInfo\x129\n" +
 	"\vserver_name\x18\x02 \x01(\v2\x18.remora.hbase.ServerNameR\n" +
-	"serverNameB,Z*github.com/remora-hbase/remora/internal/pb"
+	"serverName\x12\x17\n" +
+	"\aseq_num\x18\x03 \x01(\x03R\x06seqNum\"*\n" +
+	"\tClusterId\x12\x1d\n" +
+	"\n" +
+	"cluster_id\x18\x01 \x01(\tR\tclusterId\"b\n" +
+	"\x12GetMastersResponse\x12L\n" +
+	"\x0emaster_servers\x18\x01 \x03(\v2%.remora.hbase.GetMastersResponseEntryR\rmasterServers\"q\n" +
+	"\x17GetMastersResponseEntry\x129\n" +
+	"\vserver_name\x18\x01 \x01(\v2\x18.remora.hbase.ServerNameR\n" +
+	"serverName\x12\x1b\n" +
+	"\tis_active\x18\x02 \x01(\bR\bisActiveB,Z*github.com/remora-hbase/remora/internal/pb"
 
 var (
 	file_remora_registry_proto_rawDescOnce sync.Once
@@ -330,7 +499,7 @@ func file_remora_registry_proto_rawDescGZIP() []byte {
 	return file_remora_registry_proto_rawDescData
 }
 
-var file_remora_registry_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
+var file_remora_registry_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
 var file_remora_registry_proto_goTypes = []any{
 	(*MetaRegionServer)(nil),               // 0: remora.hbase.MetaRegionServer
 	(*Master)(nil),                         // 1: remora.hbase.Master
@@ -338,22 +507,27 @@ var file_remora_registry_proto_goTypes = []any{
 	(*GetBootstrapNodesResponse)(nil),      // 3: remora.hbase.GetBootstrapNodesResponse
 	(*GetMetaRegionLocationsResponse)(nil), // 4: remora.hbase.GetMetaRegionLocationsResponse
 	(*RegionLocation)(nil),                 // 5: remora.hbase.RegionLocation
-	(*ServerName)(nil),                     // 6: remora.hbase.ServerName
-	(*RegionInfo)(nil),                     // 7: remora.hbase.RegionInfo
+	(*ClusterId)(nil),                      // 6: remora.hbase.ClusterId
+	(*GetMastersResponse)(nil),             // 7: remora.hbase.GetMastersResponse
+	(*GetMastersResponseEntry)(nil),        // 8: remora.hbase.GetMastersResponseEntry
+	(*ServerName)(nil),                     // 9: remora.hbase.ServerName
+	(*RegionInfo)(nil),                     // 10: remora.hbase.RegionInfo
 }
 var file_remora_registry_proto_depIdxs = []int32{
-	6, // 0: remora.hbase.MetaRegionServer.server:type_name -> remora.hbase.ServerName
-	6, // 1: remora.hbase.Master.master:type_name -> remora.hbase.ServerName
-	6, // 2: remora.hbase.GetActiveMasterResponse.server_name:type_name -> remora.hbase.ServerName
-	6, // 3: remora.hbase.GetBootstrapNodesResponse.server_name:type_name -> remora.hbase.ServerName
-	5, // 4: remora.hbase.GetMetaRegionLocationsResponse.meta_locations:type_name -> remora.hbase.RegionLocation
-	7, // 5: remora.hbase.RegionLocation.region_info:type_name -> remora.hbase.RegionInfo
-	6, // 6: remora.hbase.RegionLocation.server_name:type_name -> remora.hbase.ServerName
-	7, // [7:7] is the sub-list for method output_type
-	7, // [7:7] is the sub-list for method input_type
-	7, // [7:7] is the sub-list for extension type_name
-	7, // [7:7] is the sub-list for extension extendee
-	0, // [0:7] is the sub-list for field type_name
+	9,  // 0: remora.hbase.MetaRegionServer.server:type_name -> remora.hbase.ServerName
+	9,  // 1: remora.hbase.Master.master:type_name -> remora.hbase.ServerName
+	9,  // 2: remora.hbase.GetActiveMasterResponse.server_name:type_name -> remora.hbase.ServerName
+	9,  // 3: remora.hbase.GetBootstrapNodesResponse.server_name:type_name -> remora.hbase.ServerName
+	5,  // 4: remora.hbase.GetMetaRegionLocationsResponse.meta_locations:type_name -> remora.hbase.RegionLocation
+	10, // 5: remora.hbase.RegionLocation.region_info:type_name -> remora.hbase.RegionInfo
+	9,  // 6: remora.hbase.RegionLocation.server_name:type_name -> remora.hbase.ServerName
+	8,  // 7: remora.hbase.GetMastersResponse.master_servers:type_name -> remora.hbase.GetMastersResponseEntry
+	9,  // 8: remora.hbase.GetMastersResponseEntry.server_name:type_name -> remora.hbase.ServerName
+	9,  // [9:9] is the sub-list for method output_type
+	9,  // [9:9] is the sub-list for method input_type
+	9,  // [9:9] is the sub-list for extension type_name
+	9,  // [9:9] is the sub-list for extension extendee
+	0,  // [0:9] is the sub-list for field type_name
 }
 
 func init() { file_remora_registry_proto_init() }
@@ -368,7 +542,7 @@ func file_remora_registry_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_remora_registry_proto_rawDesc), len(file_remora_registry_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   6,
+			NumMessages:   9,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

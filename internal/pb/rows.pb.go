@@ -23,6 +23,118 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+type CellType int32
+
+const (
+	CellType_MINIMUM CellType = 0
+	CellType_PUT     CellType = 4
+)
+
+// Enum value maps for CellType.
+var (
+	CellType_name = map[int32]string{
+		0: "MINIMUM",
+		4: "PUT",
+	}
+	CellType_value = map[string]int32{
+		"MINIMUM": 0,
+		"PUT":     4,
+	}
+)
+
+func (x CellType) Enum() *CellType {
+	p := new(CellType)
+	*p = x
+	return p
+}
+
+func (x CellType) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (CellType) Descriptor() protoreflect.EnumDescriptor {
+	return file_remora_rows_proto_enumTypes[0].Descriptor()
+}
+
+func (CellType) Type() protoreflect.EnumType {
+	return &file_remora_rows_proto_enumTypes[0]
+}
+
+func (x CellType) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Do not use.
+func (x *CellType) UnmarshalJSON(b []byte) error {
+	num, err := protoimpl.X.UnmarshalJSONEnum(x.Descriptor(), b)
+	if err != nil {
+		return err
+	}
+	*x = CellType(num)
+	return nil
+}
+
+// Deprecated: Use CellType.Descriptor instead.
+func (CellType) EnumDescriptor() ([]byte, []int) {
+	return file_remora_rows_proto_rawDescGZIP(), []int{0}
+}
+
+type Consistency int32
+
+const (
+	Consistency_STRONG   Consistency = 0
+	Consistency_TIMELINE Consistency = 1
+)
+
+// Enum value maps for Consistency.
+var (
+	Consistency_name = map[int32]string{
+		0: "STRONG",
+		1: "TIMELINE",
+	}
+	Consistency_value = map[string]int32{
+		"STRONG":   0,
+		"TIMELINE": 1,
+	}
+)
+
+func (x Consistency) Enum() *Consistency {
+	p := new(Consistency)
+	*p = x
+	return p
+}
+
+func (x Consistency) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Consistency) Descriptor() protoreflect.EnumDescriptor {
+	return file_remora_rows_proto_enumTypes[1].Descriptor()
+}
+
+func (Consistency) Type() protoreflect.EnumType {
+	return &file_remora_rows_proto_enumTypes[1]
+}
+
+func (x Consistency) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Do not use.
+func (x *Consistency) UnmarshalJSON(b []byte) error {
+	num, err := protoimpl.X.UnmarshalJSONEnum(x.Descriptor(), b)
+	if err != nil {
+		return err
+	}
+	*x = Consistency(num)
+	return nil
+}
+
+// Deprecated: Use Consistency.Descriptor instead.
+func (Consistency) EnumDescriptor() ([]byte, []int) {
+	return file_remora_rows_proto_rawDescGZIP(), []int{1}
+}
+
 type MutationProto_MutationType int32
 
 const (
@@ -59,11 +171,11 @@ func (x MutationProto_MutationType) String() string {
 }
 
 func (MutationProto_MutationType) Descriptor() protoreflect.EnumDescriptor {
-	return file_remora_rows_proto_enumTypes[0].Descriptor()
+	return file_remora_rows_proto_enumTypes[2].Descriptor()
 }
 
 func (MutationProto_MutationType) Type() protoreflect.EnumType {
-	return &file_remora_rows_proto_enumTypes[0]
+	return &file_remora_rows_proto_enumTypes[2]
 }
 
 func (x MutationProto_MutationType) Number() protoreflect.EnumNumber {
@@ -85,10 +197,138 @@ func (MutationProto_MutationType) EnumDescriptor() ([]byte, []int) {
 	return file_remora_rows_proto_rawDescGZIP(), []int{6, 0}
 }
 
+type MutationProto_Durability int32
+
+const (
+	MutationProto_USE_DEFAULT MutationProto_Durability = 0
+	MutationProto_SKIP_WAL    MutationProto_Durability = 1
+	MutationProto_ASYNC_WAL   MutationProto_Durability = 2
+	MutationProto_SYNC_WAL    MutationProto_Durability = 3
+	MutationProto_FSYNC_WAL   MutationProto_Durability = 4
+)
+
+// Enum value maps for MutationProto_Durability.
+var (
+	MutationProto_Durability_name = map[int32]string{
+		0: "USE_DEFAULT",
+		1: "SKIP_WAL",
+		2: "ASYNC_WAL",
+		3: "SYNC_WAL",
+		4: "FSYNC_WAL",
+	}
+	MutationProto_Durability_value = map[string]int32{
+		"USE_DEFAULT": 0,
+		"SKIP_WAL":    1,
+		"ASYNC_WAL":   2,
+		"SYNC_WAL":    3,
+		"FSYNC_WAL":   4,
+	}
+)
+
+func (x MutationProto_Durability) Enum() *MutationProto_Durability {
+	p := new(MutationProto_Durability)
+	*p = x
+	return p
+}
+
+func (x MutationProto_Durability) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (MutationProto_Durability) Descriptor() protoreflect.EnumDescriptor {
+	return file_remora_rows_proto_enumTypes[3].Descriptor()
+}
+
+func (MutationProto_Durability) Type() protoreflect.EnumType {
+	return &file_remora_rows_proto_enumTypes[3]
+}
+
+func (x MutationProto_Durability) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Do not use.
+func (x *MutationProto_Durability) UnmarshalJSON(b []byte) error {
+	num, err := protoimpl.X.UnmarshalJSONEnum(x.Descriptor(), b)
+	if err != nil {
+		return err
+	}
+	*x = MutationProto_Durability(num)
+	return nil
+}
+
+// Deprecated: Use MutationProto_Durability.Descriptor instead.
+func (MutationProto_Durability) EnumDescriptor() ([]byte, []int) {
+	return file_remora_rows_proto_rawDescGZIP(), []int{6, 1}
+}
+
+type MutationProto_DeleteType int32
+
+const (
+	MutationProto_DELETE_ONE_VERSION       MutationProto_DeleteType = 0
+	MutationProto_DELETE_MULTIPLE_VERSIONS MutationProto_DeleteType = 1
+	MutationProto_DELETE_FAMILY            MutationProto_DeleteType = 2
+	MutationProto_DELETE_FAMILY_VERSION    MutationProto_DeleteType = 3
+)
+
+// Enum value maps for MutationProto_DeleteType.
+var (
+	MutationProto_DeleteType_name = map[int32]string{
+		0: "DELETE_ONE_VERSION",
+		1: "DELETE_MULTIPLE_VERSIONS",
+		2: "DELETE_FAMILY",
+		3: "DELETE_FAMILY_VERSION",
+	}
+	MutationProto_DeleteType_value = map[string]int32{
+		"DELETE_ONE_VERSION":       0,
+		"DELETE_MULTIPLE_VERSIONS": 1,
+		"DELETE_FAMILY":            2,
+		"DELETE_FAMILY_VERSION":    3,
+	}
+)
+
+func (x MutationProto_DeleteType) Enum() *MutationProto_DeleteType {
+	p := new(MutationProto_DeleteType)
+	*p = x
+	return p
+}
+
+func (x MutationProto_DeleteType) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (MutationProto_DeleteType) Descriptor() protoreflect.EnumDescriptor {
+	return file_remora_rows_proto_enumTypes[4].Descriptor()
+}
+
+func (MutationProto_DeleteType) Type() protoreflect.EnumType {
+	return &file_remora_rows_proto_enumTypes[4]
+}
+
+func (x MutationProto_DeleteType) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Do not use.
+func (x *MutationProto_DeleteType) UnmarshalJSON(b []byte) error {
+	num, err := protoimpl.X.UnmarshalJSONEnum(x.Descriptor(), b)
+	if err != nil {
+		return err
+	}
+	*x = MutationProto_DeleteType(num)
+	return nil
+}
+
+// Deprecated: Use MutationProto_DeleteType.Descriptor instead.
+func (MutationProto_DeleteType) EnumDescriptor() ([]byte, []int) {
+	return file_remora_rows_proto_rawDescGZIP(), []int{6, 2}
+}
+
 type Scan_ReadType int32
 
 const (
 	Scan_DEFAULT Scan_ReadType = 0
+	Scan_STREAM  Scan_ReadType = 1
 	Scan_PREAD   Scan_ReadType = 2
 )
 
@@ -96,10 +336,12 @@ const (
 var (
 	Scan_ReadType_name = map[int32]string{
 		0: "DEFAULT",
+		1: "STREAM",
 		2: "PREAD",
 	}
 	Scan_ReadType_value = map[string]int32{
 		"DEFAULT": 0,
+		"STREAM":  1,
 		"PREAD":   2,
 	}
 )
@@ -115,11 +357,11 @@ func (x Scan_ReadType) String() string {
 }
 
 func (Scan_ReadType) Descriptor() protoreflect.EnumDescriptor {
-	return file_remora_rows_proto_enumTypes[1].Descriptor()
+	return file_remora_rows_proto_enumTypes[5].Descriptor()
 }
 
 func (Scan_ReadType) Type() protoreflect.EnumType {
-	return &file_remora_rows_proto_enumTypes[1]
+	return &file_remora_rows_proto_enumTypes[5]
 }
 
 func (x Scan_ReadType) Number() protoreflect.EnumNumber {
@@ -199,6 +441,7 @@ type Cell struct {
 	Family        []byte                 `protobuf:"bytes,2,opt,name=family" json:"family,omitempty"`
 	Qualifier     []byte                 `protobuf:"bytes,3,opt,name=qualifier" json:"qualifier,omitempty"`
 	Timestamp     *uint64                `protobuf:"varint,4,opt,name=timestamp" json:"timestamp,omitempty"`
+	CellType      *CellType              `protobuf:"varint,5,opt,name=cell_type,json=cellType,enum=remora.hbase.CellType" json:"cell_type,omitempty"`
 	Value         []byte                 `protobuf:"bytes,6,opt,name=value" json:"value,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -262,6 +505,13 @@ func (x *Cell) GetTimestamp() uint64 {
 	return 0
 }
 
+func (x *Cell) GetCellType() CellType {
+	if x != nil && x.CellType != nil {
+		return *x.CellType
+	}
+	return CellType_MINIMUM
+}
+
 func (x *Cell) GetValue() []byte {
 	if x != nil {
 		return x.Value
@@ -275,6 +525,7 @@ type Result struct {
 	Cell                []*Cell                `protobuf:"bytes,1,rep,name=cell" json:"cell,omitempty"`
 	AssociatedCellCount *int32                 `protobuf:"varint,2,opt,name=associated_cell_count,json=associatedCellCount" json:"associated_cell_count,omitempty"`
 	Exists              *bool                  `protobuf:"varint,3,opt,name=exists" json:"exists,omitempty"`
+	Partial             *bool                  `protobuf:"varint,5,opt,name=partial" json:"partial,omitempty"`
 	unknownFields       protoimpl.UnknownFields
 	sizeCache           protoimpl.SizeCache
 }
@@ -330,19 +581,38 @@ func (x *Result) GetExists() bool {
 	return false
 }
 
+func (x *Result) GetPartial() bool {
+	if x != nil && x.Partial != nil {
+		return *x.Partial
+	}
+	return false
+}
+
 type Get struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Row           []byte                 `protobuf:"bytes,1,opt,name=row" json:"row,omitempty"`
-	Column        []*Column              `protobuf:"bytes,2,rep,name=column" json:"column,omitempty"`
-	MaxVersions   *uint32                `protobuf:"varint,6,opt,name=max_versions,json=maxVersions,def=1" json:"max_versions,omitempty"`
-	ExistenceOnly *bool                  `protobuf:"varint,10,opt,name=existence_only,json=existenceOnly" json:"existence_only,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	state                      protoimpl.MessageState   `protogen:"open.v1"`
+	Row                        []byte                   `protobuf:"bytes,1,opt,name=row" json:"row,omitempty"`
+	Column                     []*Column                `protobuf:"bytes,2,rep,name=column" json:"column,omitempty"`
+	Attribute                  []*NameBytesPair         `protobuf:"bytes,3,rep,name=attribute" json:"attribute,omitempty"`
+	Filter                     *Filter                  `protobuf:"bytes,4,opt,name=filter" json:"filter,omitempty"`
+	TimeRange                  *TimeRange               `protobuf:"bytes,5,opt,name=time_range,json=timeRange" json:"time_range,omitempty"`
+	MaxVersions                *uint32                  `protobuf:"varint,6,opt,name=max_versions,json=maxVersions,def=1" json:"max_versions,omitempty"`
+	CacheBlocks                *bool                    `protobuf:"varint,7,opt,name=cache_blocks,json=cacheBlocks,def=1" json:"cache_blocks,omitempty"`
+	StoreLimit                 *uint32                  `protobuf:"varint,8,opt,name=store_limit,json=storeLimit" json:"store_limit,omitempty"`
+	StoreOffset                *uint32                  `protobuf:"varint,9,opt,name=store_offset,json=storeOffset" json:"store_offset,omitempty"`
+	ExistenceOnly              *bool                    `protobuf:"varint,10,opt,name=existence_only,json=existenceOnly" json:"existence_only,omitempty"`
+	Consistency                *Consistency             `protobuf:"varint,12,opt,name=consistency,enum=remora.hbase.Consistency,def=0" json:"consistency,omitempty"`
+	CfTimeRange                []*ColumnFamilyTimeRange `protobuf:"bytes,13,rep,name=cf_time_range,json=cfTimeRange" json:"cf_time_range,omitempty"`
+	LoadColumnFamiliesOnDemand *bool                    `protobuf:"varint,14,opt,name=load_column_families_on_demand,json=loadColumnFamiliesOnDemand" json:"load_column_families_on_demand,omitempty"`
+	QueryMetricsEnabled        *bool                    `protobuf:"varint,15,opt,name=query_metrics_enabled,json=queryMetricsEnabled" json:"query_metrics_enabled,omitempty"`
+	unknownFields              protoimpl.UnknownFields
+	sizeCache                  protoimpl.SizeCache
 }
 
 // Default values for Get fields.
 const (
 	Default_Get_MaxVersions = uint32(1)
+	Default_Get_CacheBlocks = bool(true)
+	Default_Get_Consistency = Consistency_STRONG
 )
 
 func (x *Get) Reset() {
@@ -389,6 +659,27 @@ func (x *Get) GetColumn() []*Column {
 	return nil
 }
 
+func (x *Get) GetAttribute() []*NameBytesPair {
+	if x != nil {
+		return x.Attribute
+	}
+	return nil
+}
+
+func (x *Get) GetFilter() *Filter {
+	if x != nil {
+		return x.Filter
+	}
+	return nil
+}
+
+func (x *Get) GetTimeRange() *TimeRange {
+	if x != nil {
+		return x.TimeRange
+	}
+	return nil
+}
+
 func (x *Get) GetMaxVersions() uint32 {
 	if x != nil && x.MaxVersions != nil {
 		return *x.MaxVersions
@@ -396,9 +687,58 @@ func (x *Get) GetMaxVersions() uint32 {
 	return Default_Get_MaxVersions
 }
 
+func (x *Get) GetCacheBlocks() bool {
+	if x != nil && x.CacheBlocks != nil {
+		return *x.CacheBlocks
+	}
+	return Default_Get_CacheBlocks
+}
+
+func (x *Get) GetStoreLimit() uint32 {
+	if x != nil && x.StoreLimit != nil {
+		return *x.StoreLimit
+	}
+	return 0
+}
+
+func (x *Get) GetStoreOffset() uint32 {
+	if x != nil && x.StoreOffset != nil {
+		return *x.StoreOffset
+	}
+	return 0
+}
+
 func (x *Get) GetExistenceOnly() bool {
 	if x != nil && x.ExistenceOnly != nil {
 		return *x.ExistenceOnly
+	}
+	return false
+}
+
+func (x *Get) GetConsistency() Consistency {
+	if x != nil && x.Consistency != nil {
+		return *x.Consistency
+	}
+	return Default_Get_Consistency
+}
+
+func (x *Get) GetCfTimeRange() []*ColumnFamilyTimeRange {
+	if x != nil {
+		return x.CfTimeRange
+	}
+	return nil
+}
+
+func (x *Get) GetLoadColumnFamiliesOnDemand() bool {
+	if x != nil && x.LoadColumnFamiliesOnDemand != nil {
+		return *x.LoadColumnFamiliesOnDemand
+	}
+	return false
+}
+
+func (x *Get) GetQueryMetricsEnabled() bool {
+	if x != nil && x.QueryMetricsEnabled != nil {
+		return *x.QueryMetricsEnabled
 	}
 	return false
 }
@@ -500,14 +840,24 @@ func (x *GetResponse) GetResult() *Result {
 }
 
 type MutationProto struct {
-	state               protoimpl.MessageState      `protogen:"open.v1"`
-	Row                 []byte                      `protobuf:"bytes,1,opt,name=row" json:"row,omitempty"`
-	MutateType          *MutationProto_MutationType `protobuf:"varint,2,opt,name=mutate_type,json=mutateType,enum=remora.hbase.MutationProto_MutationType" json:"mutate_type,omitempty"`
-	Timestamp           *uint64                     `protobuf:"varint,4,opt,name=timestamp" json:"timestamp,omitempty"`
-	AssociatedCellCount *int32                      `protobuf:"varint,8,opt,name=associated_cell_count,json=associatedCellCount" json:"associated_cell_count,omitempty"`
+	state               protoimpl.MessageState       `protogen:"open.v1"`
+	Row                 []byte                       `protobuf:"bytes,1,opt,name=row" json:"row,omitempty"`
+	MutateType          *MutationProto_MutationType  `protobuf:"varint,2,opt,name=mutate_type,json=mutateType,enum=remora.hbase.MutationProto_MutationType" json:"mutate_type,omitempty"`
+	ColumnValue         []*MutationProto_ColumnValue `protobuf:"bytes,3,rep,name=column_value,json=columnValue" json:"column_value,omitempty"`
+	Timestamp           *uint64                      `protobuf:"varint,4,opt,name=timestamp" json:"timestamp,omitempty"`
+	Attribute           []*NameBytesPair             `protobuf:"bytes,5,rep,name=attribute" json:"attribute,omitempty"`
+	Durability          *MutationProto_Durability    `protobuf:"varint,6,opt,name=durability,enum=remora.hbase.MutationProto_Durability,def=0" json:"durability,omitempty"`
+	TimeRange           *TimeRange                   `protobuf:"bytes,7,opt,name=time_range,json=timeRange" json:"time_range,omitempty"`
+	AssociatedCellCount *int32                       `protobuf:"varint,8,opt,name=associated_cell_count,json=associatedCellCount" json:"associated_cell_count,omitempty"`
+	Nonce               *uint64                      `protobuf:"varint,9,opt,name=nonce" json:"nonce,omitempty"`
 	unknownFields       protoimpl.UnknownFields
 	sizeCache           protoimpl.SizeCache
 }
+
+// Default values for MutationProto fields.
+const (
+	Default_MutationProto_Durability = MutationProto_USE_DEFAULT
+)
 
 func (x *MutationProto) Reset() {
 	*x = MutationProto{}
@@ -553,11 +903,39 @@ func (x *MutationProto) GetMutateType() MutationProto_MutationType {
 	return MutationProto_APPEND
 }
 
+func (x *MutationProto) GetColumnValue() []*MutationProto_ColumnValue {
+	if x != nil {
+		return x.ColumnValue
+	}
+	return nil
+}
+
 func (x *MutationProto) GetTimestamp() uint64 {
 	if x != nil && x.Timestamp != nil {
 		return *x.Timestamp
 	}
 	return 0
+}
+
+func (x *MutationProto) GetAttribute() []*NameBytesPair {
+	if x != nil {
+		return x.Attribute
+	}
+	return nil
+}
+
+func (x *MutationProto) GetDurability() MutationProto_Durability {
+	if x != nil && x.Durability != nil {
+		return *x.Durability
+	}
+	return Default_MutationProto_Durability
+}
+
+func (x *MutationProto) GetTimeRange() *TimeRange {
+	if x != nil {
+		return x.TimeRange
+	}
+	return nil
 }
 
 func (x *MutationProto) GetAssociatedCellCount() int32 {
@@ -567,10 +945,19 @@ func (x *MutationProto) GetAssociatedCellCount() int32 {
 	return 0
 }
 
+func (x *MutationProto) GetNonce() uint64 {
+	if x != nil && x.Nonce != nil {
+		return *x.Nonce
+	}
+	return 0
+}
+
 type MutateRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Region        *RegionSpecifier       `protobuf:"bytes,1,opt,name=region" json:"region,omitempty"`
 	Mutation      *MutationProto         `protobuf:"bytes,2,opt,name=mutation" json:"mutation,omitempty"`
+	Condition     *Condition             `protobuf:"bytes,3,opt,name=condition" json:"condition,omitempty"`
+	NonceGroup    *uint64                `protobuf:"varint,4,opt,name=nonce_group,json=nonceGroup" json:"nonce_group,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -619,9 +1006,24 @@ func (x *MutateRequest) GetMutation() *MutationProto {
 	return nil
 }
 
+func (x *MutateRequest) GetCondition() *Condition {
+	if x != nil {
+		return x.Condition
+	}
+	return nil
+}
+
+func (x *MutateRequest) GetNonceGroup() uint64 {
+	if x != nil && x.NonceGroup != nil {
+		return *x.NonceGroup
+	}
+	return 0
+}
+
 type MutateResponse struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Result        *Result                `protobuf:"bytes,1,opt,name=result" json:"result,omitempty"`
+	Processed     *bool                  `protobuf:"varint,2,opt,name=processed" json:"processed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -663,9 +1065,18 @@ func (x *MutateResponse) GetResult() *Result {
 	return nil
 }
 
+func (x *MutateResponse) GetProcessed() bool {
+	if x != nil && x.Processed != nil {
+		return *x.Processed
+	}
+	return false
+}
+
 type MultiRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	RegionAction  []*RegionAction        `protobuf:"bytes,1,rep,name=regionAction" json:"regionAction,omitempty"`
+	NonceGroup    *uint64                `protobuf:"varint,2,opt,name=nonceGroup" json:"nonceGroup,omitempty"`
+	Condition     *Condition             `protobuf:"bytes,3,opt,name=condition" json:"condition,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -707,10 +1118,26 @@ func (x *MultiRequest) GetRegionAction() []*RegionAction {
 	return nil
 }
 
+func (x *MultiRequest) GetNonceGroup() uint64 {
+	if x != nil && x.NonceGroup != nil {
+		return *x.NonceGroup
+	}
+	return 0
+}
+
+func (x *MultiRequest) GetCondition() *Condition {
+	if x != nil {
+		return x.Condition
+	}
+	return nil
+}
+
 type RegionAction struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Region        *RegionSpecifier       `protobuf:"bytes,1,opt,name=region" json:"region,omitempty"`
+	Atomic        *bool                  `protobuf:"varint,2,opt,name=atomic" json:"atomic,omitempty"`
 	Action        []*Action              `protobuf:"bytes,3,rep,name=action" json:"action,omitempty"`
+	Condition     *Condition             `protobuf:"bytes,4,opt,name=condition" json:"condition,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -752,9 +1179,23 @@ func (x *RegionAction) GetRegion() *RegionSpecifier {
 	return nil
 }
 
+func (x *RegionAction) GetAtomic() bool {
+	if x != nil && x.Atomic != nil {
+		return *x.Atomic
+	}
+	return false
+}
+
 func (x *RegionAction) GetAction() []*Action {
 	if x != nil {
 		return x.Action
+	}
+	return nil
+}
+
+func (x *RegionAction) GetCondition() *Condition {
+	if x != nil {
+		return x.Condition
 	}
 	return nil
 }
@@ -823,6 +1264,7 @@ func (x *Action) GetGet() *Get {
 type MultiResponse struct {
 	state              protoimpl.MessageState `protogen:"open.v1"`
 	RegionActionResult []*RegionActionResult  `protobuf:"bytes,1,rep,name=regionActionResult" json:"regionActionResult,omitempty"`
+	Processed          *bool                  `protobuf:"varint,2,opt,name=processed" json:"processed,omitempty"`
 	unknownFields      protoimpl.UnknownFields
 	sizeCache          protoimpl.SizeCache
 }
@@ -864,11 +1306,19 @@ func (x *MultiResponse) GetRegionActionResult() []*RegionActionResult {
 	return nil
 }
 
+func (x *MultiResponse) GetProcessed() bool {
+	if x != nil && x.Processed != nil {
+		return *x.Processed
+	}
+	return false
+}
+
 // Entries come in any order and answer actions by index.
 type RegionActionResult struct {
 	state             protoimpl.MessageState `protogen:"open.v1"`
 	ResultOrException []*ResultOrException   `protobuf:"bytes,1,rep,name=resultOrException" json:"resultOrException,omitempty"`
 	Exception         *NameBytesPair         `protobuf:"bytes,2,opt,name=exception" json:"exception,omitempty"`
+	Processed         *bool                  `protobuf:"varint,3,opt,name=processed" json:"processed,omitempty"`
 	unknownFields     protoimpl.UnknownFields
 	sizeCache         protoimpl.SizeCache
 }
@@ -915,6 +1365,13 @@ func (x *RegionActionResult) GetException() *NameBytesPair {
 		return x.Exception
 	}
 	return nil
+}
+
+func (x *RegionActionResult) GetProcessed() bool {
+	if x != nil && x.Processed != nil {
+		return *x.Processed
+	}
+	return false
 }
 
 type ResultOrException struct {
@@ -978,24 +1435,41 @@ func (x *ResultOrException) GetException() *NameBytesPair {
 }
 
 type Scan struct {
-	state           protoimpl.MessageState `protogen:"open.v1"`
-	Column          []*Column              `protobuf:"bytes,1,rep,name=column" json:"column,omitempty"`
-	StartRow        []byte                 `protobuf:"bytes,3,opt,name=start_row,json=startRow" json:"start_row,omitempty"`
-	StopRow         []byte                 `protobuf:"bytes,4,opt,name=stop_row,json=stopRow" json:"stop_row,omitempty"`
-	Filter          *Filter                `protobuf:"bytes,5,opt,name=filter" json:"filter,omitempty"`
-	MaxVersions     *uint32                `protobuf:"varint,7,opt,name=max_versions,json=maxVersions,def=1" json:"max_versions,omitempty"`
-	MaxResultSize   *uint64                `protobuf:"varint,10,opt,name=max_result_size,json=maxResultSize" json:"max_result_size,omitempty"`
-	Reversed        *bool                  `protobuf:"varint,15,opt,name=reversed" json:"reversed,omitempty"`
-	IncludeStartRow *bool                  `protobuf:"varint,21,opt,name=include_start_row,json=includeStartRow,def=1" json:"include_start_row,omitempty"`
-	IncludeStopRow  *bool                  `protobuf:"varint,22,opt,name=include_stop_row,json=includeStopRow" json:"include_stop_row,omitempty"`
-	ReadType        *Scan_ReadType         `protobuf:"varint,23,opt,name=readType,enum=remora.hbase.Scan_ReadType" json:"readType,omitempty"`
-	unknownFields   protoimpl.UnknownFields
-	sizeCache       protoimpl.SizeCache
+	state                      protoimpl.MessageState   `protogen:"open.v1"`
+	Column                     []*Column                `protobuf:"bytes,1,rep,name=column" json:"column,omitempty"`
+	Attribute                  []*NameBytesPair         `protobuf:"bytes,2,rep,name=attribute" json:"attribute,omitempty"`
+	StartRow                   []byte                   `protobuf:"bytes,3,opt,name=start_row,json=startRow" json:"start_row,omitempty"`
+	StopRow                    []byte                   `protobuf:"bytes,4,opt,name=stop_row,json=stopRow" json:"stop_row,omitempty"`
+	Filter                     *Filter                  `protobuf:"bytes,5,opt,name=filter" json:"filter,omitempty"`
+	TimeRange                  *TimeRange               `protobuf:"bytes,6,opt,name=time_range,json=timeRange" json:"time_range,omitempty"`
+	MaxVersions                *uint32                  `protobuf:"varint,7,opt,name=max_versions,json=maxVersions,def=1" json:"max_versions,omitempty"`
+	CacheBlocks                *bool                    `protobuf:"varint,8,opt,name=cache_blocks,json=cacheBlocks,def=1" json:"cache_blocks,omitempty"`
+	BatchSize                  *uint32                  `protobuf:"varint,9,opt,name=batch_size,json=batchSize" json:"batch_size,omitempty"`
+	MaxResultSize              *uint64                  `protobuf:"varint,10,opt,name=max_result_size,json=maxResultSize" json:"max_result_size,omitempty"`
+	StoreLimit                 *uint32                  `protobuf:"varint,11,opt,name=store_limit,json=storeLimit" json:"store_limit,omitempty"`
+	StoreOffset                *uint32                  `protobuf:"varint,12,opt,name=store_offset,json=storeOffset" json:"store_offset,omitempty"`
+	LoadColumnFamiliesOnDemand *bool                    `protobuf:"varint,13,opt,name=load_column_families_on_demand,json=loadColumnFamiliesOnDemand" json:"load_column_families_on_demand,omitempty"`
+	Small                      *bool                    `protobuf:"varint,14,opt,name=small" json:"small,omitempty"`
+	Reversed                   *bool                    `protobuf:"varint,15,opt,name=reversed" json:"reversed,omitempty"`
+	Consistency                *Consistency             `protobuf:"varint,16,opt,name=consistency,enum=remora.hbase.Consistency,def=0" json:"consistency,omitempty"`
+	Caching                    *uint32                  `protobuf:"varint,17,opt,name=caching" json:"caching,omitempty"`
+	AllowPartialResults        *bool                    `protobuf:"varint,18,opt,name=allow_partial_results,json=allowPartialResults" json:"allow_partial_results,omitempty"`
+	CfTimeRange                []*ColumnFamilyTimeRange `protobuf:"bytes,19,rep,name=cf_time_range,json=cfTimeRange" json:"cf_time_range,omitempty"`
+	MvccReadPoint              *uint64                  `protobuf:"varint,20,opt,name=mvcc_read_point,json=mvccReadPoint" json:"mvcc_read_point,omitempty"`
+	IncludeStartRow            *bool                    `protobuf:"varint,21,opt,name=include_start_row,json=includeStartRow,def=1" json:"include_start_row,omitempty"`
+	IncludeStopRow             *bool                    `protobuf:"varint,22,opt,name=include_stop_row,json=includeStopRow" json:"include_stop_row,omitempty"`
+	ReadType                   *Scan_ReadType           `protobuf:"varint,23,opt,name=readType,enum=remora.hbase.Scan_ReadType" json:"readType,omitempty"`
+	NeedCursorResult           *bool                    `protobuf:"varint,24,opt,name=need_cursor_result,json=needCursorResult" json:"need_cursor_result,omitempty"`
+	QueryMetricsEnabled        *bool                    `protobuf:"varint,25,opt,name=query_metrics_enabled,json=queryMetricsEnabled" json:"query_metrics_enabled,omitempty"`
+	unknownFields              protoimpl.UnknownFields
+	sizeCache                  protoimpl.SizeCache
 }
 
 // Default values for Scan fields.
 const (
 	Default_Scan_MaxVersions     = uint32(1)
+	Default_Scan_CacheBlocks     = bool(true)
+	Default_Scan_Consistency     = Consistency_STRONG
 	Default_Scan_IncludeStartRow = bool(true)
 )
 
@@ -1036,6 +1510,13 @@ func (x *Scan) GetColumn() []*Column {
 	return nil
 }
 
+func (x *Scan) GetAttribute() []*NameBytesPair {
+	if x != nil {
+		return x.Attribute
+	}
+	return nil
+}
+
 func (x *Scan) GetStartRow() []byte {
 	if x != nil {
 		return x.StartRow
@@ -1057,11 +1538,32 @@ func (x *Scan) GetFilter() *Filter {
 	return nil
 }
 
+func (x *Scan) GetTimeRange() *TimeRange {
+	if x != nil {
+		return x.TimeRange
+	}
+	return nil
+}
+
 func (x *Scan) GetMaxVersions() uint32 {
 	if x != nil && x.MaxVersions != nil {
 		return *x.MaxVersions
 	}
 	return Default_Scan_MaxVersions
+}
+
+func (x *Scan) GetCacheBlocks() bool {
+	if x != nil && x.CacheBlocks != nil {
+		return *x.CacheBlocks
+	}
+	return Default_Scan_CacheBlocks
+}
+
+func (x *Scan) GetBatchSize() uint32 {
+	if x != nil && x.BatchSize != nil {
+		return *x.BatchSize
+	}
+	return 0
 }
 
 func (x *Scan) GetMaxResultSize() uint64 {
@@ -1071,11 +1573,74 @@ func (x *Scan) GetMaxResultSize() uint64 {
 	return 0
 }
 
+func (x *Scan) GetStoreLimit() uint32 {
+	if x != nil && x.StoreLimit != nil {
+		return *x.StoreLimit
+	}
+	return 0
+}
+
+func (x *Scan) GetStoreOffset() uint32 {
+	if x != nil && x.StoreOffset != nil {
+		return *x.StoreOffset
+	}
+	return 0
+}
+
+func (x *Scan) GetLoadColumnFamiliesOnDemand() bool {
+	if x != nil && x.LoadColumnFamiliesOnDemand != nil {
+		return *x.LoadColumnFamiliesOnDemand
+	}
+	return false
+}
+
+func (x *Scan) GetSmall() bool {
+	if x != nil && x.Small != nil {
+		return *x.Small
+	}
+	return false
+}
+
 func (x *Scan) GetReversed() bool {
 	if x != nil && x.Reversed != nil {
 		return *x.Reversed
 	}
 	return false
+}
+
+func (x *Scan) GetConsistency() Consistency {
+	if x != nil && x.Consistency != nil {
+		return *x.Consistency
+	}
+	return Default_Scan_Consistency
+}
+
+func (x *Scan) GetCaching() uint32 {
+	if x != nil && x.Caching != nil {
+		return *x.Caching
+	}
+	return 0
+}
+
+func (x *Scan) GetAllowPartialResults() bool {
+	if x != nil && x.AllowPartialResults != nil {
+		return *x.AllowPartialResults
+	}
+	return false
+}
+
+func (x *Scan) GetCfTimeRange() []*ColumnFamilyTimeRange {
+	if x != nil {
+		return x.CfTimeRange
+	}
+	return nil
+}
+
+func (x *Scan) GetMvccReadPoint() uint64 {
+	if x != nil && x.MvccReadPoint != nil {
+		return *x.MvccReadPoint
+	}
+	return 0
 }
 
 func (x *Scan) GetIncludeStartRow() bool {
@@ -1099,6 +1664,20 @@ func (x *Scan) GetReadType() Scan_ReadType {
 	return Scan_DEFAULT
 }
 
+func (x *Scan) GetNeedCursorResult() bool {
+	if x != nil && x.NeedCursorResult != nil {
+		return *x.NeedCursorResult
+	}
+	return false
+}
+
+func (x *Scan) GetQueryMetricsEnabled() bool {
+	if x != nil && x.QueryMetricsEnabled != nil {
+		return *x.QueryMetricsEnabled
+	}
+	return false
+}
+
 // Opens a scanner (region and scan), or continues or closes one (scanner_id).
 type ScanRequest struct {
 	state                   protoimpl.MessageState `protogen:"open.v1"`
@@ -1110,6 +1689,8 @@ type ScanRequest struct {
 	NextCallSeq             *uint64                `protobuf:"varint,6,opt,name=next_call_seq,json=nextCallSeq" json:"next_call_seq,omitempty"`
 	ClientHandlesPartials   *bool                  `protobuf:"varint,7,opt,name=client_handles_partials,json=clientHandlesPartials" json:"client_handles_partials,omitempty"`
 	ClientHandlesHeartbeats *bool                  `protobuf:"varint,8,opt,name=client_handles_heartbeats,json=clientHandlesHeartbeats" json:"client_handles_heartbeats,omitempty"`
+	TrackScanMetrics        *bool                  `protobuf:"varint,9,opt,name=track_scan_metrics,json=trackScanMetrics" json:"track_scan_metrics,omitempty"`
+	Renew                   *bool                  `protobuf:"varint,10,opt,name=renew" json:"renew,omitempty"`
 	LimitOfRows             *uint32                `protobuf:"varint,11,opt,name=limit_of_rows,json=limitOfRows" json:"limit_of_rows,omitempty"`
 	unknownFields           protoimpl.UnknownFields
 	sizeCache               protoimpl.SizeCache
@@ -1201,6 +1782,20 @@ func (x *ScanRequest) GetClientHandlesHeartbeats() bool {
 	return false
 }
 
+func (x *ScanRequest) GetTrackScanMetrics() bool {
+	if x != nil && x.TrackScanMetrics != nil {
+		return *x.TrackScanMetrics
+	}
+	return false
+}
+
+func (x *ScanRequest) GetRenew() bool {
+	if x != nil && x.Renew != nil {
+		return *x.Renew
+	}
+	return false
+}
+
 func (x *ScanRequest) GetLimitOfRows() uint32 {
 	if x != nil && x.LimitOfRows != nil {
 		return *x.LimitOfRows
@@ -1213,10 +1808,12 @@ type ScanResponse struct {
 	CellsPerResult       []uint32               `protobuf:"varint,1,rep,name=cells_per_result,json=cellsPerResult" json:"cells_per_result,omitempty"`
 	ScannerId            *uint64                `protobuf:"varint,2,opt,name=scanner_id,json=scannerId" json:"scanner_id,omitempty"`
 	MoreResults          *bool                  `protobuf:"varint,3,opt,name=more_results,json=moreResults" json:"more_results,omitempty"`
+	Ttl                  *uint32                `protobuf:"varint,4,opt,name=ttl" json:"ttl,omitempty"`
 	Results              []*Result              `protobuf:"bytes,5,rep,name=results" json:"results,omitempty"`
 	PartialFlagPerResult []bool                 `protobuf:"varint,7,rep,name=partial_flag_per_result,json=partialFlagPerResult" json:"partial_flag_per_result,omitempty"`
 	MoreResultsInRegion  *bool                  `protobuf:"varint,8,opt,name=more_results_in_region,json=moreResultsInRegion" json:"more_results_in_region,omitempty"`
 	HeartbeatMessage     *bool                  `protobuf:"varint,9,opt,name=heartbeat_message,json=heartbeatMessage" json:"heartbeat_message,omitempty"`
+	Cursor               *Cursor                `protobuf:"bytes,12,opt,name=cursor" json:"cursor,omitempty"`
 	unknownFields        protoimpl.UnknownFields
 	sizeCache            protoimpl.SizeCache
 }
@@ -1272,6 +1869,13 @@ func (x *ScanResponse) GetMoreResults() bool {
 	return false
 }
 
+func (x *ScanResponse) GetTtl() uint32 {
+	if x != nil && x.Ttl != nil {
+		return *x.Ttl
+	}
+	return 0
+}
+
 func (x *ScanResponse) GetResults() []*Result {
 	if x != nil {
 		return x.Results
@@ -1300,6 +1904,383 @@ func (x *ScanResponse) GetHeartbeatMessage() bool {
 	return false
 }
 
+func (x *ScanResponse) GetCursor() *Cursor {
+	if x != nil {
+		return x.Cursor
+	}
+	return nil
+}
+
+type Cursor struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Row           []byte                 `protobuf:"bytes,1,opt,name=row" json:"row,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Cursor) Reset() {
+	*x = Cursor{}
+	mi := &file_remora_rows_proto_msgTypes[18]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Cursor) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Cursor) ProtoMessage() {}
+
+func (x *Cursor) ProtoReflect() protoreflect.Message {
+	mi := &file_remora_rows_proto_msgTypes[18]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Cursor.ProtoReflect.Descriptor instead.
+func (*Cursor) Descriptor() ([]byte, []int) {
+	return file_remora_rows_proto_rawDescGZIP(), []int{18}
+}
+
+func (x *Cursor) GetRow() []byte {
+	if x != nil {
+		return x.Row
+	}
+	return nil
+}
+
+type TimeRange struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	From          *uint64                `protobuf:"varint,1,opt,name=from" json:"from,omitempty"`
+	To            *uint64                `protobuf:"varint,2,opt,name=to" json:"to,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *TimeRange) Reset() {
+	*x = TimeRange{}
+	mi := &file_remora_rows_proto_msgTypes[19]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *TimeRange) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*TimeRange) ProtoMessage() {}
+
+func (x *TimeRange) ProtoReflect() protoreflect.Message {
+	mi := &file_remora_rows_proto_msgTypes[19]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use TimeRange.ProtoReflect.Descriptor instead.
+func (*TimeRange) Descriptor() ([]byte, []int) {
+	return file_remora_rows_proto_rawDescGZIP(), []int{19}
+}
+
+func (x *TimeRange) GetFrom() uint64 {
+	if x != nil && x.From != nil {
+		return *x.From
+	}
+	return 0
+}
+
+func (x *TimeRange) GetTo() uint64 {
+	if x != nil && x.To != nil {
+		return *x.To
+	}
+	return 0
+}
+
+type ColumnFamilyTimeRange struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	ColumnFamily  *string                `protobuf:"bytes,1,opt,name=column_family,json=columnFamily" json:"column_family,omitempty"`
+	TimeRange     *TimeRange             `protobuf:"bytes,2,opt,name=time_range,json=timeRange" json:"time_range,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ColumnFamilyTimeRange) Reset() {
+	*x = ColumnFamilyTimeRange{}
+	mi := &file_remora_rows_proto_msgTypes[20]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ColumnFamilyTimeRange) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ColumnFamilyTimeRange) ProtoMessage() {}
+
+func (x *ColumnFamilyTimeRange) ProtoReflect() protoreflect.Message {
+	mi := &file_remora_rows_proto_msgTypes[20]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ColumnFamilyTimeRange.ProtoReflect.Descriptor instead.
+func (*ColumnFamilyTimeRange) Descriptor() ([]byte, []int) {
+	return file_remora_rows_proto_rawDescGZIP(), []int{20}
+}
+
+func (x *ColumnFamilyTimeRange) GetColumnFamily() string {
+	if x != nil && x.ColumnFamily != nil {
+		return *x.ColumnFamily
+	}
+	return ""
+}
+
+func (x *ColumnFamilyTimeRange) GetTimeRange() *TimeRange {
+	if x != nil {
+		return x.TimeRange
+	}
+	return nil
+}
+
+// The given value stands on the left of the comparison.
+type Condition struct {
+	state               protoimpl.MessageState `protogen:"open.v1"`
+	Row                 *string                `protobuf:"bytes,1,opt,name=row" json:"row,omitempty"`
+	Family              *string                `protobuf:"bytes,2,opt,name=family" json:"family,omitempty"`
+	Qualifier           *string                `protobuf:"bytes,3,opt,name=qualifier" json:"qualifier,omitempty"`
+	CompareType         *CompareType           `protobuf:"varint,4,opt,name=compare_type,json=compareType,enum=remora.hbase.CompareType" json:"compare_type,omitempty"`
+	Comparator          *Comparator            `protobuf:"bytes,5,opt,name=comparator" json:"comparator,omitempty"`
+	TimeRange           *TimeRange             `protobuf:"bytes,6,opt,name=time_range,json=timeRange" json:"time_range,omitempty"`
+	Filter              *Filter                `protobuf:"bytes,7,opt,name=filter" json:"filter,omitempty"`
+	QueryMetricsEnabled *bool                  `protobuf:"varint,8,opt,name=queryMetricsEnabled" json:"queryMetricsEnabled,omitempty"`
+	unknownFields       protoimpl.UnknownFields
+	sizeCache           protoimpl.SizeCache
+}
+
+func (x *Condition) Reset() {
+	*x = Condition{}
+	mi := &file_remora_rows_proto_msgTypes[21]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Condition) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Condition) ProtoMessage() {}
+
+func (x *Condition) ProtoReflect() protoreflect.Message {
+	mi := &file_remora_rows_proto_msgTypes[21]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Condition.ProtoReflect.Descriptor instead.
+func (*Condition) Descriptor() ([]byte, []int) {
+	return file_remora_rows_proto_rawDescGZIP(), []int{21}
+}
+
+func (x *Condition) GetRow() string {
+	if x != nil && x.Row != nil {
+		return *x.Row
+	}
+	return ""
+}
+
+func (x *Condition) GetFamily() string {
+	if x != nil && x.Family != nil {
+		return *x.Family
+	}
+	return ""
+}
+
+func (x *Condition) GetQualifier() string {
+	if x != nil && x.Qualifier != nil {
+		return *x.Qualifier
+	}
+	return ""
+}
+
+func (x *Condition) GetCompareType() CompareType {
+	if x != nil && x.CompareType != nil {
+		return *x.CompareType
+	}
+	return CompareType_LESS
+}
+
+func (x *Condition) GetComparator() *Comparator {
+	if x != nil {
+		return x.Comparator
+	}
+	return nil
+}
+
+func (x *Condition) GetTimeRange() *TimeRange {
+	if x != nil {
+		return x.TimeRange
+	}
+	return nil
+}
+
+func (x *Condition) GetFilter() *Filter {
+	if x != nil {
+		return x.Filter
+	}
+	return nil
+}
+
+func (x *Condition) GetQueryMetricsEnabled() bool {
+	if x != nil && x.QueryMetricsEnabled != nil {
+		return *x.QueryMetricsEnabled
+	}
+	return false
+}
+
+// Cells that do not travel in the cell block.
+type MutationProto_ColumnValue struct {
+	state          protoimpl.MessageState                      `protogen:"open.v1"`
+	Family         *string                                     `protobuf:"bytes,1,opt,name=family" json:"family,omitempty"`
+	QualifierValue []*MutationProto_ColumnValue_QualifierValue `protobuf:"bytes,2,rep,name=qualifier_value,json=qualifierValue" json:"qualifier_value,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
+}
+
+func (x *MutationProto_ColumnValue) Reset() {
+	*x = MutationProto_ColumnValue{}
+	mi := &file_remora_rows_proto_msgTypes[22]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *MutationProto_ColumnValue) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*MutationProto_ColumnValue) ProtoMessage() {}
+
+func (x *MutationProto_ColumnValue) ProtoReflect() protoreflect.Message {
+	mi := &file_remora_rows_proto_msgTypes[22]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use MutationProto_ColumnValue.ProtoReflect.Descriptor instead.
+func (*MutationProto_ColumnValue) Descriptor() ([]byte, []int) {
+	return file_remora_rows_proto_rawDescGZIP(), []int{6, 0}
+}
+
+func (x *MutationProto_ColumnValue) GetFamily() string {
+	if x != nil && x.Family != nil {
+		return *x.Family
+	}
+	return ""
+}
+
+func (x *MutationProto_ColumnValue) GetQualifierValue() []*MutationProto_ColumnValue_QualifierValue {
+	if x != nil {
+		return x.QualifierValue
+	}
+	return nil
+}
+
+type MutationProto_ColumnValue_QualifierValue struct {
+	state         protoimpl.MessageState    `protogen:"open.v1"`
+	Qualifier     *string                   `protobuf:"bytes,1,opt,name=qualifier" json:"qualifier,omitempty"`
+	Value         *string                   `protobuf:"bytes,2,opt,name=value" json:"value,omitempty"`
+	Timestamp     *uint64                   `protobuf:"varint,3,opt,name=timestamp" json:"timestamp,omitempty"`
+	DeleteType    *MutationProto_DeleteType `protobuf:"varint,4,opt,name=delete_type,json=deleteType,enum=remora.hbase.MutationProto_DeleteType" json:"delete_type,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *MutationProto_ColumnValue_QualifierValue) Reset() {
+	*x = MutationProto_ColumnValue_QualifierValue{}
+	mi := &file_remora_rows_proto_msgTypes[23]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *MutationProto_ColumnValue_QualifierValue) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*MutationProto_ColumnValue_QualifierValue) ProtoMessage() {}
+
+func (x *MutationProto_ColumnValue_QualifierValue) ProtoReflect() protoreflect.Message {
+	mi := &file_remora_rows_proto_msgTypes[23]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use MutationProto_ColumnValue_QualifierValue.ProtoReflect.Descriptor instead.
+func (*MutationProto_ColumnValue_QualifierValue) Descriptor() ([]byte, []int) {
+	return file_remora_rows_proto_rawDescGZIP(), []int{6, 0, 0}
+}
+
+func (x *MutationProto_ColumnValue_QualifierValue) GetQualifier() string {
+	if x != nil && x.Qualifier != nil {
+		return *x.Qualifier
+	}
+	return ""
+}
+
+func (x *MutationProto_ColumnValue_QualifierValue) GetValue() string {
+	if x != nil && x.Value != nil {
+		return *x.Value
+	}
+	return ""
+}
+
+func (x *MutationProto_ColumnValue_QualifierValue) GetTimestamp() uint64 {
+	if x != nil && x.Timestamp != nil {
+		return *x.Timestamp
+	}
+	return 0
+}
+
+func (x *MutationProto_ColumnValue_QualifierValue) GetDeleteType() MutationProto_DeleteType {
+	if x != nil && x.DeleteType != nil {
+		return *x.DeleteType
+	}
+	return MutationProto_DELETE_ONE_VERSION
+}
+
 var File_remora_rows_proto protoreflect.FileDescriptor
 
 const file_remora_rows_proto_rawDesc = "" +
@@ -1307,80 +2288,156 @@ const file_remora_rows_proto_rawDesc = "" +
 	"\x11remora/rows.proto\x12\fremora.hbase\x1a\x12remora/names.proto\x1a\x14remora/filters.proto\">\n" +
 	"\x06Column\x12\x16\n" +
 	"\x06family\x18\x01 \x01(\fR\x06family\x12\x1c\n" +
-	"\tqualifier\x18\x02 \x03(\fR\tqualifier\"\x82\x01\n" +
+	"\tqualifier\x18\x02 \x03(\fR\tqualifier\"\xb7\x01\n" +
 	"\x04Cell\x12\x10\n" +
 	"\x03row\x18\x01 \x01(\fR\x03row\x12\x16\n" +
 	"\x06family\x18\x02 \x01(\fR\x06family\x12\x1c\n" +
 	"\tqualifier\x18\x03 \x01(\fR\tqualifier\x12\x1c\n" +
-	"\ttimestamp\x18\x04 \x01(\x04R\ttimestamp\x12\x14\n" +
-	"\x05value\x18\x06 \x01(\fR\x05value\"|\n" +
+	"\ttimestamp\x18\x04 \x01(\x04R\ttimestamp\x123\n" +
+	"\tcell_type\x18\x05 \x01(\x0e2\x16.remora.hbase.CellTypeR\bcellType\x12\x14\n" +
+	"\x05value\x18\x06 \x01(\fR\x05value\"\x96\x01\n" +
 	"\x06Result\x12&\n" +
 	"\x04cell\x18\x01 \x03(\v2\x12.remora.hbase.CellR\x04cell\x122\n" +
 	"\x15associated_cell_count\x18\x02 \x01(\x05R\x13associatedCellCount\x12\x16\n" +
-	"\x06exists\x18\x03 \x01(\bR\x06exists\"\x92\x01\n" +
+	"\x06exists\x18\x03 \x01(\bR\x06exists\x12\x18\n" +
+	"\apartial\x18\x05 \x01(\bR\apartial\"\xa6\x05\n" +
 	"\x03Get\x12\x10\n" +
 	"\x03row\x18\x01 \x01(\fR\x03row\x12,\n" +
-	"\x06column\x18\x02 \x03(\v2\x14.remora.hbase.ColumnR\x06column\x12$\n" +
-	"\fmax_versions\x18\x06 \x01(\r:\x011R\vmaxVersions\x12%\n" +
+	"\x06column\x18\x02 \x03(\v2\x14.remora.hbase.ColumnR\x06column\x129\n" +
+	"\tattribute\x18\x03 \x03(\v2\x1b.remora.hbase.NameBytesPairR\tattribute\x12,\n" +
+	"\x06filter\x18\x04 \x01(\v2\x14.remora.hbase.FilterR\x06filter\x126\n" +
+	"\n" +
+	"time_range\x18\x05 \x01(\v2\x17.remora.hbase.TimeRangeR\ttimeRange\x12$\n" +
+	"\fmax_versions\x18\x06 \x01(\r:\x011R\vmaxVersions\x12'\n" +
+	"\fcache_blocks\x18\a \x01(\b:\x04trueR\vcacheBlocks\x12\x1f\n" +
+	"\vstore_limit\x18\b \x01(\rR\n" +
+	"storeLimit\x12!\n" +
+	"\fstore_offset\x18\t \x01(\rR\vstoreOffset\x12%\n" +
 	"\x0eexistence_only\x18\n" +
-	" \x01(\bR\rexistenceOnly\"h\n" +
+	" \x01(\bR\rexistenceOnly\x12C\n" +
+	"\vconsistency\x18\f \x01(\x0e2\x19.remora.hbase.Consistency:\x06STRONGR\vconsistency\x12G\n" +
+	"\rcf_time_range\x18\r \x03(\v2#.remora.hbase.ColumnFamilyTimeRangeR\vcfTimeRange\x12B\n" +
+	"\x1eload_column_families_on_demand\x18\x0e \x01(\bR\x1aloadColumnFamiliesOnDemand\x122\n" +
+	"\x15query_metrics_enabled\x18\x0f \x01(\bR\x13queryMetricsEnabled\"h\n" +
 	"\n" +
 	"GetRequest\x125\n" +
 	"\x06region\x18\x01 \x01(\v2\x1d.remora.hbase.RegionSpecifierR\x06region\x12#\n" +
 	"\x03get\x18\x02 \x01(\v2\x11.remora.hbase.GetR\x03get\";\n" +
 	"\vGetResponse\x12,\n" +
-	"\x06result\x18\x01 \x01(\v2\x14.remora.hbase.ResultR\x06result\"\xfe\x01\n" +
+	"\x06result\x18\x01 \x01(\v2\x14.remora.hbase.ResultR\x06result\"\xaa\b\n" +
 	"\rMutationProto\x12\x10\n" +
 	"\x03row\x18\x01 \x01(\fR\x03row\x12I\n" +
 	"\vmutate_type\x18\x02 \x01(\x0e2(.remora.hbase.MutationProto.MutationTypeR\n" +
-	"mutateType\x12\x1c\n" +
-	"\ttimestamp\x18\x04 \x01(\x04R\ttimestamp\x122\n" +
-	"\x15associated_cell_count\x18\b \x01(\x05R\x13associatedCellCount\">\n" +
+	"mutateType\x12J\n" +
+	"\fcolumn_value\x18\x03 \x03(\v2'.remora.hbase.MutationProto.ColumnValueR\vcolumnValue\x12\x1c\n" +
+	"\ttimestamp\x18\x04 \x01(\x04R\ttimestamp\x129\n" +
+	"\tattribute\x18\x05 \x03(\v2\x1b.remora.hbase.NameBytesPairR\tattribute\x12S\n" +
+	"\n" +
+	"durability\x18\x06 \x01(\x0e2&.remora.hbase.MutationProto.Durability:\vUSE_DEFAULTR\n" +
+	"durability\x126\n" +
+	"\n" +
+	"time_range\x18\a \x01(\v2\x17.remora.hbase.TimeRangeR\ttimeRange\x122\n" +
+	"\x15associated_cell_count\x18\b \x01(\x05R\x13associatedCellCount\x12\x14\n" +
+	"\x05nonce\x18\t \x01(\x04R\x05nonce\x1a\xb4\x02\n" +
+	"\vColumnValue\x12\x16\n" +
+	"\x06family\x18\x01 \x01(\tR\x06family\x12_\n" +
+	"\x0fqualifier_value\x18\x02 \x03(\v26.remora.hbase.MutationProto.ColumnValue.QualifierValueR\x0equalifierValue\x1a\xab\x01\n" +
+	"\x0eQualifierValue\x12\x1c\n" +
+	"\tqualifier\x18\x01 \x01(\tR\tqualifier\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value\x12\x1c\n" +
+	"\ttimestamp\x18\x03 \x01(\x04R\ttimestamp\x12G\n" +
+	"\vdelete_type\x18\x04 \x01(\x0e2&.remora.hbase.MutationProto.DeleteTypeR\n" +
+	"deleteType\">\n" +
 	"\fMutationType\x12\n" +
 	"\n" +
 	"\x06APPEND\x10\x00\x12\r\n" +
 	"\tINCREMENT\x10\x01\x12\a\n" +
 	"\x03PUT\x10\x02\x12\n" +
 	"\n" +
-	"\x06DELETE\x10\x03\"\x7f\n" +
+	"\x06DELETE\x10\x03\"W\n" +
+	"\n" +
+	"Durability\x12\x0f\n" +
+	"\vUSE_DEFAULT\x10\x00\x12\f\n" +
+	"\bSKIP_WAL\x10\x01\x12\r\n" +
+	"\tASYNC_WAL\x10\x02\x12\f\n" +
+	"\bSYNC_WAL\x10\x03\x12\r\n" +
+	"\tFSYNC_WAL\x10\x04\"p\n" +
+	"\n" +
+	"DeleteType\x12\x16\n" +
+	"\x12DELETE_ONE_VERSION\x10\x00\x12\x1c\n" +
+	"\x18DELETE_MULTIPLE_VERSIONS\x10\x01\x12\x11\n" +
+	"\rDELETE_FAMILY\x10\x02\x12\x19\n" +
+	"\x15DELETE_FAMILY_VERSION\x10\x03\"\xd7\x01\n" +
 	"\rMutateRequest\x125\n" +
 	"\x06region\x18\x01 \x01(\v2\x1d.remora.hbase.RegionSpecifierR\x06region\x127\n" +
-	"\bmutation\x18\x02 \x01(\v2\x1b.remora.hbase.MutationProtoR\bmutation\">\n" +
+	"\bmutation\x18\x02 \x01(\v2\x1b.remora.hbase.MutationProtoR\bmutation\x125\n" +
+	"\tcondition\x18\x03 \x01(\v2\x17.remora.hbase.ConditionR\tcondition\x12\x1f\n" +
+	"\vnonce_group\x18\x04 \x01(\x04R\n" +
+	"nonceGroup\"\\\n" +
 	"\x0eMutateResponse\x12,\n" +
-	"\x06result\x18\x01 \x01(\v2\x14.remora.hbase.ResultR\x06result\"N\n" +
+	"\x06result\x18\x01 \x01(\v2\x14.remora.hbase.ResultR\x06result\x12\x1c\n" +
+	"\tprocessed\x18\x02 \x01(\bR\tprocessed\"\xa5\x01\n" +
 	"\fMultiRequest\x12>\n" +
-	"\fregionAction\x18\x01 \x03(\v2\x1a.remora.hbase.RegionActionR\fregionAction\"s\n" +
+	"\fregionAction\x18\x01 \x03(\v2\x1a.remora.hbase.RegionActionR\fregionAction\x12\x1e\n" +
+	"\n" +
+	"nonceGroup\x18\x02 \x01(\x04R\n" +
+	"nonceGroup\x125\n" +
+	"\tcondition\x18\x03 \x01(\v2\x17.remora.hbase.ConditionR\tcondition\"\xc2\x01\n" +
 	"\fRegionAction\x125\n" +
-	"\x06region\x18\x01 \x01(\v2\x1d.remora.hbase.RegionSpecifierR\x06region\x12,\n" +
-	"\x06action\x18\x03 \x03(\v2\x14.remora.hbase.ActionR\x06action\"|\n" +
+	"\x06region\x18\x01 \x01(\v2\x1d.remora.hbase.RegionSpecifierR\x06region\x12\x16\n" +
+	"\x06atomic\x18\x02 \x01(\bR\x06atomic\x12,\n" +
+	"\x06action\x18\x03 \x03(\v2\x14.remora.hbase.ActionR\x06action\x125\n" +
+	"\tcondition\x18\x04 \x01(\v2\x17.remora.hbase.ConditionR\tcondition\"|\n" +
 	"\x06Action\x12\x14\n" +
 	"\x05index\x18\x01 \x01(\rR\x05index\x127\n" +
 	"\bmutation\x18\x02 \x01(\v2\x1b.remora.hbase.MutationProtoR\bmutation\x12#\n" +
-	"\x03get\x18\x03 \x01(\v2\x11.remora.hbase.GetR\x03get\"a\n" +
+	"\x03get\x18\x03 \x01(\v2\x11.remora.hbase.GetR\x03get\"\x7f\n" +
 	"\rMultiResponse\x12P\n" +
-	"\x12regionActionResult\x18\x01 \x03(\v2 .remora.hbase.RegionActionResultR\x12regionActionResult\"\x9e\x01\n" +
+	"\x12regionActionResult\x18\x01 \x03(\v2 .remora.hbase.RegionActionResultR\x12regionActionResult\x12\x1c\n" +
+	"\tprocessed\x18\x02 \x01(\bR\tprocessed\"\xbc\x01\n" +
 	"\x12RegionActionResult\x12M\n" +
 	"\x11resultOrException\x18\x01 \x03(\v2\x1f.remora.hbase.ResultOrExceptionR\x11resultOrException\x129\n" +
-	"\texception\x18\x02 \x01(\v2\x1b.remora.hbase.NameBytesPairR\texception\"\x92\x01\n" +
+	"\texception\x18\x02 \x01(\v2\x1b.remora.hbase.NameBytesPairR\texception\x12\x1c\n" +
+	"\tprocessed\x18\x03 \x01(\bR\tprocessed\"\x92\x01\n" +
 	"\x11ResultOrException\x12\x14\n" +
 	"\x05index\x18\x01 \x01(\rR\x05index\x12,\n" +
 	"\x06result\x18\x02 \x01(\v2\x14.remora.hbase.ResultR\x06result\x129\n" +
-	"\texception\x18\x03 \x01(\v2\x1b.remora.hbase.NameBytesPairR\texception\"\xbd\x03\n" +
+	"\texception\x18\x03 \x01(\v2\x1b.remora.hbase.NameBytesPairR\texception\"\x88\t\n" +
 	"\x04Scan\x12,\n" +
-	"\x06column\x18\x01 \x03(\v2\x14.remora.hbase.ColumnR\x06column\x12\x1b\n" +
+	"\x06column\x18\x01 \x03(\v2\x14.remora.hbase.ColumnR\x06column\x129\n" +
+	"\tattribute\x18\x02 \x03(\v2\x1b.remora.hbase.NameBytesPairR\tattribute\x12\x1b\n" +
 	"\tstart_row\x18\x03 \x01(\fR\bstartRow\x12\x19\n" +
 	"\bstop_row\x18\x04 \x01(\fR\astopRow\x12,\n" +
-	"\x06filter\x18\x05 \x01(\v2\x14.remora.hbase.FilterR\x06filter\x12$\n" +
-	"\fmax_versions\x18\a \x01(\r:\x011R\vmaxVersions\x12&\n" +
+	"\x06filter\x18\x05 \x01(\v2\x14.remora.hbase.FilterR\x06filter\x126\n" +
+	"\n" +
+	"time_range\x18\x06 \x01(\v2\x17.remora.hbase.TimeRangeR\ttimeRange\x12$\n" +
+	"\fmax_versions\x18\a \x01(\r:\x011R\vmaxVersions\x12'\n" +
+	"\fcache_blocks\x18\b \x01(\b:\x04trueR\vcacheBlocks\x12\x1d\n" +
+	"\n" +
+	"batch_size\x18\t \x01(\rR\tbatchSize\x12&\n" +
 	"\x0fmax_result_size\x18\n" +
-	" \x01(\x04R\rmaxResultSize\x12\x1a\n" +
-	"\breversed\x18\x0f \x01(\bR\breversed\x120\n" +
+	" \x01(\x04R\rmaxResultSize\x12\x1f\n" +
+	"\vstore_limit\x18\v \x01(\rR\n" +
+	"storeLimit\x12!\n" +
+	"\fstore_offset\x18\f \x01(\rR\vstoreOffset\x12B\n" +
+	"\x1eload_column_families_on_demand\x18\r \x01(\bR\x1aloadColumnFamiliesOnDemand\x12\x14\n" +
+	"\x05small\x18\x0e \x01(\bR\x05small\x12\x1a\n" +
+	"\breversed\x18\x0f \x01(\bR\breversed\x12C\n" +
+	"\vconsistency\x18\x10 \x01(\x0e2\x19.remora.hbase.Consistency:\x06STRONGR\vconsistency\x12\x18\n" +
+	"\acaching\x18\x11 \x01(\rR\acaching\x122\n" +
+	"\x15allow_partial_results\x18\x12 \x01(\bR\x13allowPartialResults\x12G\n" +
+	"\rcf_time_range\x18\x13 \x03(\v2#.remora.hbase.ColumnFamilyTimeRangeR\vcfTimeRange\x12&\n" +
+	"\x0fmvcc_read_point\x18\x14 \x01(\x04R\rmvccReadPoint\x120\n" +
 	"\x11include_start_row\x18\x15 \x01(\b:\x04trueR\x0fincludeStartRow\x12(\n" +
 	"\x10include_stop_row\x18\x16 \x01(\bR\x0eincludeStopRow\x127\n" +
-	"\breadType\x18\x17 \x01(\x0e2\x1b.remora.hbase.Scan.ReadTypeR\breadType\"\"\n" +
+	"\breadType\x18\x17 \x01(\x0e2\x1b.remora.hbase.Scan.ReadTypeR\breadType\x12,\n" +
+	"\x12need_cursor_result\x18\x18 \x01(\bR\x10needCursorResult\x122\n" +
+	"\x15query_metrics_enabled\x18\x19 \x01(\bR\x13queryMetricsEnabled\".\n" +
 	"\bReadType\x12\v\n" +
-	"\aDEFAULT\x10\x00\x12\t\n" +
-	"\x05PREAD\x10\x02\"\x92\x03\n" +
+	"\aDEFAULT\x10\x00\x12\n" +
+	"\n" +
+	"\x06STREAM\x10\x01\x12\t\n" +
+	"\x05PREAD\x10\x02\"\xd6\x03\n" +
 	"\vScanRequest\x125\n" +
 	"\x06region\x18\x01 \x01(\v2\x1d.remora.hbase.RegionSpecifierR\x06region\x12&\n" +
 	"\x04scan\x18\x02 \x01(\v2\x12.remora.hbase.ScanR\x04scan\x12\x1d\n" +
@@ -1390,17 +2447,50 @@ const file_remora_rows_proto_rawDesc = "" +
 	"\rclose_scanner\x18\x05 \x01(\bR\fcloseScanner\x12\"\n" +
 	"\rnext_call_seq\x18\x06 \x01(\x04R\vnextCallSeq\x126\n" +
 	"\x17client_handles_partials\x18\a \x01(\bR\x15clientHandlesPartials\x12:\n" +
-	"\x19client_handles_heartbeats\x18\b \x01(\bR\x17clientHandlesHeartbeats\x12\"\n" +
-	"\rlimit_of_rows\x18\v \x01(\rR\vlimitOfRows\"\xc3\x02\n" +
+	"\x19client_handles_heartbeats\x18\b \x01(\bR\x17clientHandlesHeartbeats\x12,\n" +
+	"\x12track_scan_metrics\x18\t \x01(\bR\x10trackScanMetrics\x12\x14\n" +
+	"\x05renew\x18\n" +
+	" \x01(\bR\x05renew\x12\"\n" +
+	"\rlimit_of_rows\x18\v \x01(\rR\vlimitOfRows\"\x83\x03\n" +
 	"\fScanResponse\x12(\n" +
 	"\x10cells_per_result\x18\x01 \x03(\rR\x0ecellsPerResult\x12\x1d\n" +
 	"\n" +
 	"scanner_id\x18\x02 \x01(\x04R\tscannerId\x12!\n" +
-	"\fmore_results\x18\x03 \x01(\bR\vmoreResults\x12.\n" +
+	"\fmore_results\x18\x03 \x01(\bR\vmoreResults\x12\x10\n" +
+	"\x03ttl\x18\x04 \x01(\rR\x03ttl\x12.\n" +
 	"\aresults\x18\x05 \x03(\v2\x14.remora.hbase.ResultR\aresults\x125\n" +
 	"\x17partial_flag_per_result\x18\a \x03(\bR\x14partialFlagPerResult\x123\n" +
 	"\x16more_results_in_region\x18\b \x01(\bR\x13moreResultsInRegion\x12+\n" +
-	"\x11heartbeat_message\x18\t \x01(\bR\x10heartbeatMessageB,Z*github.com/remora-hbase/remora/internal/pb"
+	"\x11heartbeat_message\x18\t \x01(\bR\x10heartbeatMessage\x12,\n" +
+	"\x06cursor\x18\f \x01(\v2\x14.remora.hbase.CursorR\x06cursor\"\x1a\n" +
+	"\x06Cursor\x12\x10\n" +
+	"\x03row\x18\x01 \x01(\fR\x03row\"/\n" +
+	"\tTimeRange\x12\x12\n" +
+	"\x04from\x18\x01 \x01(\x04R\x04from\x12\x0e\n" +
+	"\x02to\x18\x02 \x01(\x04R\x02to\"t\n" +
+	"\x15ColumnFamilyTimeRange\x12#\n" +
+	"\rcolumn_family\x18\x01 \x01(\tR\fcolumnFamily\x126\n" +
+	"\n" +
+	"time_range\x18\x02 \x01(\v2\x17.remora.hbase.TimeRangeR\ttimeRange\"\xe3\x02\n" +
+	"\tCondition\x12\x10\n" +
+	"\x03row\x18\x01 \x01(\tR\x03row\x12\x16\n" +
+	"\x06family\x18\x02 \x01(\tR\x06family\x12\x1c\n" +
+	"\tqualifier\x18\x03 \x01(\tR\tqualifier\x12<\n" +
+	"\fcompare_type\x18\x04 \x01(\x0e2\x19.remora.hbase.CompareTypeR\vcompareType\x128\n" +
+	"\n" +
+	"comparator\x18\x05 \x01(\v2\x18.remora.hbase.ComparatorR\n" +
+	"comparator\x126\n" +
+	"\n" +
+	"time_range\x18\x06 \x01(\v2\x17.remora.hbase.TimeRangeR\ttimeRange\x12,\n" +
+	"\x06filter\x18\a \x01(\v2\x14.remora.hbase.FilterR\x06filter\x120\n" +
+	"\x13queryMetricsEnabled\x18\b \x01(\bR\x13queryMetricsEnabled* \n" +
+	"\bCellType\x12\v\n" +
+	"\aMINIMUM\x10\x00\x12\a\n" +
+	"\x03PUT\x10\x04*'\n" +
+	"\vConsistency\x12\n" +
+	"\n" +
+	"\x06STRONG\x10\x00\x12\f\n" +
+	"\bTIMELINE\x10\x01B,Z*github.com/remora-hbase/remora/internal/pb"
 
 var (
 	file_remora_rows_proto_rawDescOnce sync.Once
@@ -1414,64 +2504,101 @@ func file_remora_rows_proto_rawDescGZIP() []byte {
 	return file_remora_rows_proto_rawDescData
 }
 
-var file_remora_rows_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_remora_rows_proto_msgTypes = make([]protoimpl.MessageInfo, 18)
+var file_remora_rows_proto_enumTypes = make([]protoimpl.EnumInfo, 6)
+var file_remora_rows_proto_msgTypes = make([]protoimpl.MessageInfo, 24)
 var file_remora_rows_proto_goTypes = []any{
-	(MutationProto_MutationType)(0), // 0: remora.hbase.MutationProto.MutationType
-	(Scan_ReadType)(0),              // 1: remora.hbase.Scan.ReadType
-	(*Column)(nil),                  // 2: remora.hbase.Column
-	(*Cell)(nil),                    // 3: remora.hbase.Cell
-	(*Result)(nil),                  // 4: remora.hbase.Result
-	(*Get)(nil),                     // 5: remora.hbase.Get
-	(*GetRequest)(nil),              // 6: remora.hbase.GetRequest
-	(*GetResponse)(nil),             // 7: remora.hbase.GetResponse
-	(*MutationProto)(nil),           // 8: remora.hbase.MutationProto
-	(*MutateRequest)(nil),           // 9: remora.hbase.MutateRequest
-	(*MutateResponse)(nil),          // 10: remora.hbase.MutateResponse
-	(*MultiRequest)(nil),            // 11: remora.hbase.MultiRequest
-	(*RegionAction)(nil),            // 12: remora.hbase.RegionAction
-	(*Action)(nil),                  // 13: remora.hbase.Action
-	(*MultiResponse)(nil),           // 14: remora.hbase.MultiResponse
-	(*RegionActionResult)(nil),      // 15: remora.hbase.RegionActionResult
-	(*ResultOrException)(nil),       // 16: remora.hbase.ResultOrException
-	(*Scan)(nil),                    // 17: remora.hbase.Scan
-	(*ScanRequest)(nil),             // 18: remora.hbase.ScanRequest
-	(*ScanResponse)(nil),            // 19: remora.hbase.ScanResponse
-	(*RegionSpecifier)(nil),         // 20: remora.hbase.RegionSpecifier
-	(*NameBytesPair)(nil),           // 21: remora.hbase.NameBytesPair
-	(*Filter)(nil),                  // 22: remora.hbase.Filter
+	(CellType)(0),                     // 0: remora.hbase.CellType
+	(Consistency)(0),                  // 1: remora.hbase.Consistency
+	(MutationProto_MutationType)(0),   // 2: remora.hbase.MutationProto.MutationType
+	(MutationProto_Durability)(0),     // 3: remora.hbase.MutationProto.Durability
+	(MutationProto_DeleteType)(0),     // 4: remora.hbase.MutationProto.DeleteType
+	(Scan_ReadType)(0),                // 5: remora.hbase.Scan.ReadType
+	(*Column)(nil),                    // 6: remora.hbase.Column
+	(*Cell)(nil),                      // 7: remora.hbase.Cell
+	(*Result)(nil),                    // 8: remora.hbase.Result
+	(*Get)(nil),                       // 9: remora.hbase.Get
+	(*GetRequest)(nil),                // 10: remora.hbase.GetRequest
+	(*GetResponse)(nil),               // 11: remora.hbase.GetResponse
+	(*MutationProto)(nil),             // 12: remora.hbase.MutationProto
+	(*MutateRequest)(nil),             // 13: remora.hbase.MutateRequest
+	(*MutateResponse)(nil),            // 14: remora.hbase.MutateResponse
+	(*MultiRequest)(nil),              // 15: remora.hbase.MultiRequest
+	(*RegionAction)(nil),              // 16: remora.hbase.RegionAction
+	(*Action)(nil),                    // 17: remora.hbase.Action
+	(*MultiResponse)(nil),             // 18: remora.hbase.MultiResponse
+	(*RegionActionResult)(nil),        // 19: remora.hbase.RegionActionResult
+	(*ResultOrException)(nil),         // 20: remora.hbase.ResultOrException
+	(*Scan)(nil),                      // 21: remora.hbase.Scan
+	(*ScanRequest)(nil),               // 22: remora.hbase.ScanRequest
+	(*ScanResponse)(nil),              // 23: remora.hbase.ScanResponse
+	(*Cursor)(nil),                    // 24: remora.hbase.Cursor
+	(*TimeRange)(nil),                 // 25: remora.hbase.TimeRange
+	(*ColumnFamilyTimeRange)(nil),     // 26: remora.hbase.ColumnFamilyTimeRange
+	(*Condition)(nil),                 // 27: remora.hbase.Condition
+	(*MutationProto_ColumnValue)(nil), // 28: remora.hbase.MutationProto.ColumnValue
+	(*MutationProto_ColumnValue_QualifierValue)(nil), // 29: remora.hbase.MutationProto.ColumnValue.QualifierValue
+	(*NameBytesPair)(nil),                            // 30: remora.hbase.NameBytesPair
+	(*Filter)(nil),                                   // 31: remora.hbase.Filter
+	(*RegionSpecifier)(nil),                          // 32: remora.hbase.RegionSpecifier
+	(CompareType)(0),                                 // 33: remora.hbase.CompareType
+	(*Comparator)(nil),                               // 34: remora.hbase.Comparator
 }
 var file_remora_rows_proto_depIdxs = []int32{
-	3,  // 0: remora.hbase.Result.cell:type_name -> remora.hbase.Cell
-	2,  // 1: remora.hbase.Get.column:type_name -> remora.hbase.Column
-	20, // 2: remora.hbase.GetRequest.region:type_name -> remora.hbase.RegionSpecifier
-	5,  // 3: remora.hbase.GetRequest.get:type_name -> remora.hbase.Get
-	4,  // 4: remora.hbase.GetResponse.result:type_name -> remora.hbase.Result
-	0,  // 5: remora.hbase.MutationProto.mutate_type:type_name -> remora.hbase.MutationProto.MutationType
-	20, // 6: remora.hbase.MutateRequest.region:type_name -> remora.hbase.RegionSpecifier
-	8,  // 7: remora.hbase.MutateRequest.mutation:type_name -> remora.hbase.MutationProto
-	4,  // 8: remora.hbase.MutateResponse.result:type_name -> remora.hbase.Result
-	12, // 9: remora.hbase.MultiRequest.regionAction:type_name -> remora.hbase.RegionAction
-	20, // 10: remora.hbase.RegionAction.region:type_name -> remora.hbase.RegionSpecifier
-	13, // 11: remora.hbase.RegionAction.action:type_name -> remora.hbase.Action
-	8,  // 12: remora.hbase.Action.mutation:type_name -> remora.hbase.MutationProto
-	5,  // 13: remora.hbase.Action.get:type_name -> remora.hbase.Get
-	15, // 14: remora.hbase.MultiResponse.regionActionResult:type_name -> remora.hbase.RegionActionResult
-	16, // 15: remora.hbase.RegionActionResult.resultOrException:type_name -> remora.hbase.ResultOrException
-	21, // 16: remora.hbase.RegionActionResult.exception:type_name -> remora.hbase.NameBytesPair
-	4,  // 17: remora.hbase.ResultOrException.result:type_name -> remora.hbase.Result
-	21, // 18: remora.hbase.ResultOrException.exception:type_name -> remora.hbase.NameBytesPair
-	2,  // 19: remora.hbase.Scan.column:type_name -> remora.hbase.Column
-	22, // 20: remora.hbase.Scan.filter:type_name -> remora.hbase.Filter
-	1,  // 21: remora.hbase.Scan.readType:type_name -> remora.hbase.Scan.ReadType
-	20, // 22: remora.hbase.ScanRequest.region:type_name -> remora.hbase.RegionSpecifier
-	17, // 23: remora.hbase.ScanRequest.scan:type_name -> remora.hbase.Scan
-	4,  // 24: remora.hbase.ScanResponse.results:type_name -> remora.hbase.Result
-	25, // [25:25] is the sub-list for method output_type
-	25, // [25:25] is the sub-list for method input_type
-	25, // [25:25] is the sub-list for extension type_name
-	25, // [25:25] is the sub-list for extension extendee
-	0,  // [0:25] is the sub-list for field type_name
+	0,  // 0: remora.hbase.Cell.cell_type:type_name -> remora.hbase.CellType
+	7,  // 1: remora.hbase.Result.cell:type_name -> remora.hbase.Cell
+	6,  // 2: remora.hbase.Get.column:type_name -> remora.hbase.Column
+	30, // 3: remora.hbase.Get.attribute:type_name -> remora.hbase.NameBytesPair
+	31, // 4: remora.hbase.Get.filter:type_name -> remora.hbase.Filter
+	25, // 5: remora.hbase.Get.time_range:type_name -> remora.hbase.TimeRange
+	1,  // 6: remora.hbase.Get.consistency:type_name -> remora.hbase.Consistency
+	26, // 7: remora.hbase.Get.cf_time_range:type_name -> remora.hbase.ColumnFamilyTimeRange
+	32, // 8: remora.hbase.GetRequest.region:type_name -> remora.hbase.RegionSpecifier
+	9,  // 9: remora.hbase.GetRequest.get:type_name -> remora.hbase.Get
+	8,  // 10: remora.hbase.GetResponse.result:type_name -> remora.hbase.Result
+	2,  // 11: remora.hbase.MutationProto.mutate_type:type_name -> remora.hbase.MutationProto.MutationType
+	28, // 12: remora.hbase.MutationProto.column_value:type_name -> remora.hbase.MutationProto.ColumnValue
+	30, // 13: remora.hbase.MutationProto.attribute:type_name -> remora.hbase.NameBytesPair
+	3,  // 14: remora.hbase.MutationProto.durability:type_name -> remora.hbase.MutationProto.Durability
+	25, // 15: remora.hbase.MutationProto.time_range:type_name -> remora.hbase.TimeRange
+	32, // 16: remora.hbase.MutateRequest.region:type_name -> remora.hbase.RegionSpecifier
+	12, // 17: remora.hbase.MutateRequest.mutation:type_name -> remora.hbase.MutationProto
+	27, // 18: remora.hbase.MutateRequest.condition:type_name -> remora.hbase.Condition
+	8,  // 19: remora.hbase.MutateResponse.result:type_name -> remora.hbase.Result
+	16, // 20: remora.hbase.MultiRequest.regionAction:type_name -> remora.hbase.RegionAction
+	27, // 21: remora.hbase.MultiRequest.condition:type_name -> remora.hbase.Condition
+	32, // 22: remora.hbase.RegionAction.region:type_name -> remora.hbase.RegionSpecifier
+	17, // 23: remora.hbase.RegionAction.action:type_name -> remora.hbase.Action
+	27, // 24: remora.hbase.RegionAction.condition:type_name -> remora.hbase.Condition
+	12, // 25: remora.hbase.Action.mutation:type_name -> remora.hbase.MutationProto
+	9,  // 26: remora.hbase.Action.get:type_name -> remora.hbase.Get
+	19, // 27: remora.hbase.MultiResponse.regionActionResult:type_name -> remora.hbase.RegionActionResult
+	20, // 28: remora.hbase.RegionActionResult.resultOrException:type_name -> remora.hbase.ResultOrException
+	30, // 29: remora.hbase.RegionActionResult.exception:type_name -> remora.hbase.NameBytesPair
+	8,  // 30: remora.hbase.ResultOrException.result:type_name -> remora.hbase.Result
+	30, // 31: remora.hbase.ResultOrException.exception:type_name -> remora.hbase.NameBytesPair
+	6,  // 32: remora.hbase.Scan.column:type_name -> remora.hbase.Column
+	30, // 33: remora.hbase.Scan.attribute:type_name -> remora.hbase.NameBytesPair
+	31, // 34: remora.hbase.Scan.filter:type_name -> remora.hbase.Filter
+	25, // 35: remora.hbase.Scan.time_range:type_name -> remora.hbase.TimeRange
+	1,  // 36: remora.hbase.Scan.consistency:type_name -> remora.hbase.Consistency
+	26, // 37: remora.hbase.Scan.cf_time_range:type_name -> remora.hbase.ColumnFamilyTimeRange
+	5,  // 38: remora.hbase.Scan.readType:type_name -> remora.hbase.Scan.ReadType
+	32, // 39: remora.hbase.ScanRequest.region:type_name -> remora.hbase.RegionSpecifier
+	21, // 40: remora.hbase.ScanRequest.scan:type_name -> remora.hbase.Scan
+	8,  // 41: remora.hbase.ScanResponse.results:type_name -> remora.hbase.Result
+	24, // 42: remora.hbase.ScanResponse.cursor:type_name -> remora.hbase.Cursor
+	25, // 43: remora.hbase.ColumnFamilyTimeRange.time_range:type_name -> remora.hbase.TimeRange
+	33, // 44: remora.hbase.Condition.compare_type:type_name -> remora.hbase.CompareType
+	34, // 45: remora.hbase.Condition.comparator:type_name -> remora.hbase.Comparator
+	25, // 46: remora.hbase.Condition.time_range:type_name -> remora.hbase.TimeRange
+	31, // 47: remora.hbase.Condition.filter:type_name -> remora.hbase.Filter
+	29, // 48: remora.hbase.MutationProto.ColumnValue.qualifier_value:type_name -> remora.hbase.MutationProto.ColumnValue.QualifierValue
+	4,  // 49: remora.hbase.MutationProto.ColumnValue.QualifierValue.delete_type:type_name -> remora.hbase.MutationProto.DeleteType
+	50, // [50:50] is the sub-list for method output_type
+	50, // [50:50] is the sub-list for method input_type
+	50, // [50:50] is the sub-list for extension type_name
+	50, // [50:50] is the sub-list for extension extendee
+	0,  // [0:50] is the sub-list for field type_name
 }
 
 func init() { file_remora_rows_proto_init() }
@@ -1486,8 +2613,8 @@ func file_remora_rows_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_remora_rows_proto_rawDesc), len(file_remora_rows_proto_rawDesc)),
-			NumEnums:      2,
-			NumMessages:   18,
+			NumEnums:      6,
+			NumMessages:   24,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -141,13 +141,15 @@ func (x *GetProcedureResultResponse_State) UnmarshalJSON(b []byte) error {
 
 // Deprecated: Use GetProcedureResultResponse_State.Descriptor instead.
 func (GetProcedureResultResponse_State) EnumDescriptor() ([]byte, []int) {
-	return file_remora_tables_proto_rawDescGZIP(), []int{9, 0}
+	return file_remora_tables_proto_rawDescGZIP(), []int{8, 0}
 }
 
 type TableSchema struct {
 	state          protoimpl.MessageState `protogen:"open.v1"`
 	TableName      *TableName             `protobuf:"bytes,1,opt,name=table_name,json=tableName" json:"table_name,omitempty"`
+	Attributes     []*BytesBytesPair      `protobuf:"bytes,2,rep,name=attributes" json:"attributes,omitempty"`
 	ColumnFamilies []*ColumnFamilySchema  `protobuf:"bytes,3,rep,name=column_families,json=columnFamilies" json:"column_families,omitempty"`
+	Configuration  []*NameStringPair      `protobuf:"bytes,4,rep,name=configuration" json:"configuration,omitempty"`
 	unknownFields  protoimpl.UnknownFields
 	sizeCache      protoimpl.SizeCache
 }
@@ -189,9 +191,23 @@ func (x *TableSchema) GetTableName() *TableName {
 	return nil
 }
 
+func (x *TableSchema) GetAttributes() []*BytesBytesPair {
+	if x != nil {
+		return x.Attributes
+	}
+	return nil
+}
+
 func (x *TableSchema) GetColumnFamilies() []*ColumnFamilySchema {
 	if x != nil {
 		return x.ColumnFamilies
+	}
+	return nil
+}
+
+func (x *TableSchema) GetConfiguration() []*NameStringPair {
+	if x != nil {
+		return x.Configuration
 	}
 	return nil
 }
@@ -200,6 +216,7 @@ type ColumnFamilySchema struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Name          *string                `protobuf:"bytes,1,opt,name=name" json:"name,omitempty"`
 	Attributes    []*BytesBytesPair      `protobuf:"bytes,2,rep,name=attributes" json:"attributes,omitempty"`
+	Configuration []*NameStringPair      `protobuf:"bytes,3,rep,name=configuration" json:"configuration,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -244,6 +261,13 @@ func (x *ColumnFamilySchema) GetName() string {
 func (x *ColumnFamilySchema) GetAttributes() []*BytesBytesPair {
 	if x != nil {
 		return x.Attributes
+	}
+	return nil
+}
+
+func (x *ColumnFamilySchema) GetConfiguration() []*NameStringPair {
+	if x != nil {
+		return x.Configuration
 	}
 	return nil
 }
@@ -360,6 +384,7 @@ func (x *CreateTableRequest) GetNonce() uint64 {
 	return 0
 }
 
+// Also EnableTableRequest and DeleteTableRequest.
 type DisableTableRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	TableName     *TableName             `protobuf:"bytes,1,opt,name=table_name,json=tableName" json:"table_name,omitempty"`
@@ -420,66 +445,6 @@ func (x *DisableTableRequest) GetNonce() uint64 {
 	return 0
 }
 
-type DeleteTableRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	TableName     *TableName             `protobuf:"bytes,1,opt,name=table_name,json=tableName" json:"table_name,omitempty"`
-	NonceGroup    *uint64                `protobuf:"varint,2,opt,name=nonce_group,json=nonceGroup" json:"nonce_group,omitempty"`
-	Nonce         *uint64                `protobuf:"varint,3,opt,name=nonce" json:"nonce,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *DeleteTableRequest) Reset() {
-	*x = DeleteTableRequest{}
-	mi := &file_remora_tables_proto_msgTypes[5]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *DeleteTableRequest) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*DeleteTableRequest) ProtoMessage() {}
-
-func (x *DeleteTableRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_remora_tables_proto_msgTypes[5]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use DeleteTableRequest.ProtoReflect.Descriptor instead.
-func (*DeleteTableRequest) Descriptor() ([]byte, []int) {
-	return file_remora_tables_proto_rawDescGZIP(), []int{5}
-}
-
-func (x *DeleteTableRequest) GetTableName() *TableName {
-	if x != nil {
-		return x.TableName
-	}
-	return nil
-}
-
-func (x *DeleteTableRequest) GetNonceGroup() uint64 {
-	if x != nil && x.NonceGroup != nil {
-		return *x.NonceGroup
-	}
-	return 0
-}
-
-func (x *DeleteTableRequest) GetNonce() uint64 {
-	if x != nil && x.Nonce != nil {
-		return *x.Nonce
-	}
-	return 0
-}
-
 // Every reply that only starts a procedure has this shape.
 type CreateTableResponse struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -490,7 +455,7 @@ type CreateTableResponse struct {
 
 func (x *CreateTableResponse) Reset() {
 	*x = CreateTableResponse{}
-	mi := &file_remora_tables_proto_msgTypes[6]
+	mi := &file_remora_tables_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -502,7 +467,7 @@ func (x *CreateTableResponse) String() string {
 func (*CreateTableResponse) ProtoMessage() {}
 
 func (x *CreateTableResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_remora_tables_proto_msgTypes[6]
+	mi := &file_remora_tables_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -515,7 +480,7 @@ func (x *CreateTableResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateTableResponse.ProtoReflect.Descriptor instead.
 func (*CreateTableResponse) Descriptor() ([]byte, []int) {
-	return file_remora_tables_proto_rawDescGZIP(), []int{6}
+	return file_remora_tables_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *CreateTableResponse) GetProcId() uint64 {
@@ -534,7 +499,7 @@ type GetTableNamesResponse struct {
 
 func (x *GetTableNamesResponse) Reset() {
 	*x = GetTableNamesResponse{}
-	mi := &file_remora_tables_proto_msgTypes[7]
+	mi := &file_remora_tables_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -546,7 +511,7 @@ func (x *GetTableNamesResponse) String() string {
 func (*GetTableNamesResponse) ProtoMessage() {}
 
 func (x *GetTableNamesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_remora_tables_proto_msgTypes[7]
+	mi := &file_remora_tables_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -559,7 +524,7 @@ func (x *GetTableNamesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetTableNamesResponse.ProtoReflect.Descriptor instead.
 func (*GetTableNamesResponse) Descriptor() ([]byte, []int) {
-	return file_remora_tables_proto_rawDescGZIP(), []int{7}
+	return file_remora_tables_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *GetTableNamesResponse) GetTableNames() []*TableName {
@@ -578,7 +543,7 @@ type GetProcedureResultRequest struct {
 
 func (x *GetProcedureResultRequest) Reset() {
 	*x = GetProcedureResultRequest{}
-	mi := &file_remora_tables_proto_msgTypes[8]
+	mi := &file_remora_tables_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -590,7 +555,7 @@ func (x *GetProcedureResultRequest) String() string {
 func (*GetProcedureResultRequest) ProtoMessage() {}
 
 func (x *GetProcedureResultRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_remora_tables_proto_msgTypes[8]
+	mi := &file_remora_tables_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -603,7 +568,7 @@ func (x *GetProcedureResultRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetProcedureResultRequest.ProtoReflect.Descriptor instead.
 func (*GetProcedureResultRequest) Descriptor() ([]byte, []int) {
-	return file_remora_tables_proto_rawDescGZIP(), []int{8}
+	return file_remora_tables_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *GetProcedureResultRequest) GetProcId() uint64 {
@@ -624,7 +589,7 @@ type GetProcedureResultResponse struct {
 
 func (x *GetProcedureResultResponse) Reset() {
 	*x = GetProcedureResultResponse{}
-	mi := &file_remora_tables_proto_msgTypes[9]
+	mi := &file_remora_tables_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -636,7 +601,7 @@ func (x *GetProcedureResultResponse) String() string {
 func (*GetProcedureResultResponse) ProtoMessage() {}
 
 func (x *GetProcedureResultResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_remora_tables_proto_msgTypes[9]
+	mi := &file_remora_tables_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -649,7 +614,7 @@ func (x *GetProcedureResultResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetProcedureResultResponse.ProtoReflect.Descriptor instead.
 func (*GetProcedureResultResponse) Descriptor() ([]byte, []int) {
-	return file_remora_tables_proto_rawDescGZIP(), []int{9}
+	return file_remora_tables_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *GetProcedureResultResponse) GetState() GetProcedureResultResponse_State {
@@ -668,6 +633,7 @@ func (x *GetProcedureResultResponse) GetException() *ForeignExceptionMessage {
 
 type ForeignExceptionMessage struct {
 	state            protoimpl.MessageState   `protogen:"open.v1"`
+	Source           *string                  `protobuf:"bytes,1,opt,name=source" json:"source,omitempty"`
 	GenericException *GenericExceptionMessage `protobuf:"bytes,2,opt,name=generic_exception,json=genericException" json:"generic_exception,omitempty"`
 	unknownFields    protoimpl.UnknownFields
 	sizeCache        protoimpl.SizeCache
@@ -675,7 +641,7 @@ type ForeignExceptionMessage struct {
 
 func (x *ForeignExceptionMessage) Reset() {
 	*x = ForeignExceptionMessage{}
-	mi := &file_remora_tables_proto_msgTypes[10]
+	mi := &file_remora_tables_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -687,7 +653,7 @@ func (x *ForeignExceptionMessage) String() string {
 func (*ForeignExceptionMessage) ProtoMessage() {}
 
 func (x *ForeignExceptionMessage) ProtoReflect() protoreflect.Message {
-	mi := &file_remora_tables_proto_msgTypes[10]
+	mi := &file_remora_tables_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -700,7 +666,14 @@ func (x *ForeignExceptionMessage) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ForeignExceptionMessage.ProtoReflect.Descriptor instead.
 func (*ForeignExceptionMessage) Descriptor() ([]byte, []int) {
-	return file_remora_tables_proto_rawDescGZIP(), []int{10}
+	return file_remora_tables_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *ForeignExceptionMessage) GetSource() string {
+	if x != nil && x.Source != nil {
+		return *x.Source
+	}
+	return ""
 }
 
 func (x *ForeignExceptionMessage) GetGenericException() *GenericExceptionMessage {
@@ -720,7 +693,7 @@ type GenericExceptionMessage struct {
 
 func (x *GenericExceptionMessage) Reset() {
 	*x = GenericExceptionMessage{}
-	mi := &file_remora_tables_proto_msgTypes[11]
+	mi := &file_remora_tables_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -732,7 +705,7 @@ func (x *GenericExceptionMessage) String() string {
 func (*GenericExceptionMessage) ProtoMessage() {}
 
 func (x *GenericExceptionMessage) ProtoReflect() protoreflect.Message {
-	mi := &file_remora_tables_proto_msgTypes[11]
+	mi := &file_remora_tables_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -745,7 +718,7 @@ func (x *GenericExceptionMessage) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GenericExceptionMessage.ProtoReflect.Descriptor instead.
 func (*GenericExceptionMessage) Descriptor() ([]byte, []int) {
-	return file_remora_tables_proto_rawDescGZIP(), []int{11}
+	return file_remora_tables_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *GenericExceptionMessage) GetClassName() string {
@@ -762,20 +735,639 @@ func (x *GenericExceptionMessage) GetMessage() string {
 	return ""
 }
 
+type ModifyTableRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	TableName     *TableName             `protobuf:"bytes,1,opt,name=table_name,json=tableName" json:"table_name,omitempty"`
+	TableSchema   *TableSchema           `protobuf:"bytes,2,opt,name=table_schema,json=tableSchema" json:"table_schema,omitempty"`
+	NonceGroup    *uint64                `protobuf:"varint,3,opt,name=nonce_group,json=nonceGroup" json:"nonce_group,omitempty"`
+	Nonce         *uint64                `protobuf:"varint,4,opt,name=nonce" json:"nonce,omitempty"`
+	ReopenRegions *bool                  `protobuf:"varint,5,opt,name=reopen_regions,json=reopenRegions,def=1" json:"reopen_regions,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+// Default values for ModifyTableRequest fields.
+const (
+	Default_ModifyTableRequest_ReopenRegions = bool(true)
+)
+
+func (x *ModifyTableRequest) Reset() {
+	*x = ModifyTableRequest{}
+	mi := &file_remora_tables_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ModifyTableRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ModifyTableRequest) ProtoMessage() {}
+
+func (x *ModifyTableRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_remora_tables_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ModifyTableRequest.ProtoReflect.Descriptor instead.
+func (*ModifyTableRequest) Descriptor() ([]byte, []int) {
+	return file_remora_tables_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *ModifyTableRequest) GetTableName() *TableName {
+	if x != nil {
+		return x.TableName
+	}
+	return nil
+}
+
+func (x *ModifyTableRequest) GetTableSchema() *TableSchema {
+	if x != nil {
+		return x.TableSchema
+	}
+	return nil
+}
+
+func (x *ModifyTableRequest) GetNonceGroup() uint64 {
+	if x != nil && x.NonceGroup != nil {
+		return *x.NonceGroup
+	}
+	return 0
+}
+
+func (x *ModifyTableRequest) GetNonce() uint64 {
+	if x != nil && x.Nonce != nil {
+		return *x.Nonce
+	}
+	return 0
+}
+
+func (x *ModifyTableRequest) GetReopenRegions() bool {
+	if x != nil && x.ReopenRegions != nil {
+		return *x.ReopenRegions
+	}
+	return Default_ModifyTableRequest_ReopenRegions
+}
+
+// Also ModifyColumnRequest.
+type AddColumnRequest struct {
+	state          protoimpl.MessageState `protogen:"open.v1"`
+	TableName      *TableName             `protobuf:"bytes,1,opt,name=table_name,json=tableName" json:"table_name,omitempty"`
+	ColumnFamilies *ColumnFamilySchema    `protobuf:"bytes,2,opt,name=column_families,json=columnFamilies" json:"column_families,omitempty"`
+	NonceGroup     *uint64                `protobuf:"varint,3,opt,name=nonce_group,json=nonceGroup" json:"nonce_group,omitempty"`
+	Nonce          *uint64                `protobuf:"varint,4,opt,name=nonce" json:"nonce,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
+}
+
+func (x *AddColumnRequest) Reset() {
+	*x = AddColumnRequest{}
+	mi := &file_remora_tables_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *AddColumnRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*AddColumnRequest) ProtoMessage() {}
+
+func (x *AddColumnRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_remora_tables_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use AddColumnRequest.ProtoReflect.Descriptor instead.
+func (*AddColumnRequest) Descriptor() ([]byte, []int) {
+	return file_remora_tables_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *AddColumnRequest) GetTableName() *TableName {
+	if x != nil {
+		return x.TableName
+	}
+	return nil
+}
+
+func (x *AddColumnRequest) GetColumnFamilies() *ColumnFamilySchema {
+	if x != nil {
+		return x.ColumnFamilies
+	}
+	return nil
+}
+
+func (x *AddColumnRequest) GetNonceGroup() uint64 {
+	if x != nil && x.NonceGroup != nil {
+		return *x.NonceGroup
+	}
+	return 0
+}
+
+func (x *AddColumnRequest) GetNonce() uint64 {
+	if x != nil && x.Nonce != nil {
+		return *x.Nonce
+	}
+	return 0
+}
+
+type DeleteColumnRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	TableName     *TableName             `protobuf:"bytes,1,opt,name=table_name,json=tableName" json:"table_name,omitempty"`
+	ColumnName    *string                `protobuf:"bytes,2,opt,name=column_name,json=columnName" json:"column_name,omitempty"`
+	NonceGroup    *uint64                `protobuf:"varint,3,opt,name=nonce_group,json=nonceGroup" json:"nonce_group,omitempty"`
+	Nonce         *uint64                `protobuf:"varint,4,opt,name=nonce" json:"nonce,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DeleteColumnRequest) Reset() {
+	*x = DeleteColumnRequest{}
+	mi := &file_remora_tables_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DeleteColumnRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DeleteColumnRequest) ProtoMessage() {}
+
+func (x *DeleteColumnRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_remora_tables_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DeleteColumnRequest.ProtoReflect.Descriptor instead.
+func (*DeleteColumnRequest) Descriptor() ([]byte, []int) {
+	return file_remora_tables_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *DeleteColumnRequest) GetTableName() *TableName {
+	if x != nil {
+		return x.TableName
+	}
+	return nil
+}
+
+func (x *DeleteColumnRequest) GetColumnName() string {
+	if x != nil && x.ColumnName != nil {
+		return *x.ColumnName
+	}
+	return ""
+}
+
+func (x *DeleteColumnRequest) GetNonceGroup() uint64 {
+	if x != nil && x.NonceGroup != nil {
+		return *x.NonceGroup
+	}
+	return 0
+}
+
+func (x *DeleteColumnRequest) GetNonce() uint64 {
+	if x != nil && x.Nonce != nil {
+		return *x.Nonce
+	}
+	return 0
+}
+
+type TruncateTableRequest struct {
+	state          protoimpl.MessageState `protogen:"open.v1"`
+	TableName      *TableName             `protobuf:"bytes,1,opt,name=tableName" json:"tableName,omitempty"`
+	PreserveSplits *bool                  `protobuf:"varint,2,opt,name=preserveSplits" json:"preserveSplits,omitempty"`
+	NonceGroup     *uint64                `protobuf:"varint,3,opt,name=nonce_group,json=nonceGroup" json:"nonce_group,omitempty"`
+	Nonce          *uint64                `protobuf:"varint,4,opt,name=nonce" json:"nonce,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
+}
+
+func (x *TruncateTableRequest) Reset() {
+	*x = TruncateTableRequest{}
+	mi := &file_remora_tables_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *TruncateTableRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*TruncateTableRequest) ProtoMessage() {}
+
+func (x *TruncateTableRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_remora_tables_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use TruncateTableRequest.ProtoReflect.Descriptor instead.
+func (*TruncateTableRequest) Descriptor() ([]byte, []int) {
+	return file_remora_tables_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *TruncateTableRequest) GetTableName() *TableName {
+	if x != nil {
+		return x.TableName
+	}
+	return nil
+}
+
+func (x *TruncateTableRequest) GetPreserveSplits() bool {
+	if x != nil && x.PreserveSplits != nil {
+		return *x.PreserveSplits
+	}
+	return false
+}
+
+func (x *TruncateTableRequest) GetNonceGroup() uint64 {
+	if x != nil && x.NonceGroup != nil {
+		return *x.NonceGroup
+	}
+	return 0
+}
+
+func (x *TruncateTableRequest) GetNonce() uint64 {
+	if x != nil && x.Nonce != nil {
+		return *x.Nonce
+	}
+	return 0
+}
+
+type FlushTableRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	TableName     *TableName             `protobuf:"bytes,1,opt,name=table_name,json=tableName" json:"table_name,omitempty"`
+	ColumnFamily  []string               `protobuf:"bytes,2,rep,name=column_family,json=columnFamily" json:"column_family,omitempty"`
+	NonceGroup    *uint64                `protobuf:"varint,3,opt,name=nonce_group,json=nonceGroup" json:"nonce_group,omitempty"`
+	Nonce         *uint64                `protobuf:"varint,4,opt,name=nonce" json:"nonce,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *FlushTableRequest) Reset() {
+	*x = FlushTableRequest{}
+	mi := &file_remora_tables_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *FlushTableRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*FlushTableRequest) ProtoMessage() {}
+
+func (x *FlushTableRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_remora_tables_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use FlushTableRequest.ProtoReflect.Descriptor instead.
+func (*FlushTableRequest) Descriptor() ([]byte, []int) {
+	return file_remora_tables_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *FlushTableRequest) GetTableName() *TableName {
+	if x != nil {
+		return x.TableName
+	}
+	return nil
+}
+
+func (x *FlushTableRequest) GetColumnFamily() []string {
+	if x != nil {
+		return x.ColumnFamily
+	}
+	return nil
+}
+
+func (x *FlushTableRequest) GetNonceGroup() uint64 {
+	if x != nil && x.NonceGroup != nil {
+		return *x.NonceGroup
+	}
+	return 0
+}
+
+func (x *FlushTableRequest) GetNonce() uint64 {
+	if x != nil && x.Nonce != nil {
+		return *x.Nonce
+	}
+	return 0
+}
+
+type GetTableNamesRequest struct {
+	state            protoimpl.MessageState `protogen:"open.v1"`
+	Regex            *string                `protobuf:"bytes,1,opt,name=regex" json:"regex,omitempty"`
+	IncludeSysTables *bool                  `protobuf:"varint,2,opt,name=include_sys_tables,json=includeSysTables" json:"include_sys_tables,omitempty"`
+	Namespace        *string                `protobuf:"bytes,3,opt,name=namespace" json:"namespace,omitempty"`
+	unknownFields    protoimpl.UnknownFields
+	sizeCache        protoimpl.SizeCache
+}
+
+func (x *GetTableNamesRequest) Reset() {
+	*x = GetTableNamesRequest{}
+	mi := &file_remora_tables_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetTableNamesRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetTableNamesRequest) ProtoMessage() {}
+
+func (x *GetTableNamesRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_remora_tables_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetTableNamesRequest.ProtoReflect.Descriptor instead.
+func (*GetTableNamesRequest) Descriptor() ([]byte, []int) {
+	return file_remora_tables_proto_rawDescGZIP(), []int{16}
+}
+
+func (x *GetTableNamesRequest) GetRegex() string {
+	if x != nil && x.Regex != nil {
+		return *x.Regex
+	}
+	return ""
+}
+
+func (x *GetTableNamesRequest) GetIncludeSysTables() bool {
+	if x != nil && x.IncludeSysTables != nil {
+		return *x.IncludeSysTables
+	}
+	return false
+}
+
+func (x *GetTableNamesRequest) GetNamespace() string {
+	if x != nil && x.Namespace != nil {
+		return *x.Namespace
+	}
+	return ""
+}
+
+type GetTableDescriptorsRequest struct {
+	state            protoimpl.MessageState `protogen:"open.v1"`
+	TableNames       []*TableName           `protobuf:"bytes,1,rep,name=table_names,json=tableNames" json:"table_names,omitempty"`
+	Regex            *string                `protobuf:"bytes,2,opt,name=regex" json:"regex,omitempty"`
+	IncludeSysTables *bool                  `protobuf:"varint,3,opt,name=include_sys_tables,json=includeSysTables" json:"include_sys_tables,omitempty"`
+	Namespace        *string                `protobuf:"bytes,4,opt,name=namespace" json:"namespace,omitempty"`
+	unknownFields    protoimpl.UnknownFields
+	sizeCache        protoimpl.SizeCache
+}
+
+func (x *GetTableDescriptorsRequest) Reset() {
+	*x = GetTableDescriptorsRequest{}
+	mi := &file_remora_tables_proto_msgTypes[17]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetTableDescriptorsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetTableDescriptorsRequest) ProtoMessage() {}
+
+func (x *GetTableDescriptorsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_remora_tables_proto_msgTypes[17]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetTableDescriptorsRequest.ProtoReflect.Descriptor instead.
+func (*GetTableDescriptorsRequest) Descriptor() ([]byte, []int) {
+	return file_remora_tables_proto_rawDescGZIP(), []int{17}
+}
+
+func (x *GetTableDescriptorsRequest) GetTableNames() []*TableName {
+	if x != nil {
+		return x.TableNames
+	}
+	return nil
+}
+
+func (x *GetTableDescriptorsRequest) GetRegex() string {
+	if x != nil && x.Regex != nil {
+		return *x.Regex
+	}
+	return ""
+}
+
+func (x *GetTableDescriptorsRequest) GetIncludeSysTables() bool {
+	if x != nil && x.IncludeSysTables != nil {
+		return *x.IncludeSysTables
+	}
+	return false
+}
+
+func (x *GetTableDescriptorsRequest) GetNamespace() string {
+	if x != nil && x.Namespace != nil {
+		return *x.Namespace
+	}
+	return ""
+}
+
+type GetTableDescriptorsResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	TableSchema   []*TableSchema         `protobuf:"bytes,1,rep,name=table_schema,json=tableSchema" json:"table_schema,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetTableDescriptorsResponse) Reset() {
+	*x = GetTableDescriptorsResponse{}
+	mi := &file_remora_tables_proto_msgTypes[18]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetTableDescriptorsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetTableDescriptorsResponse) ProtoMessage() {}
+
+func (x *GetTableDescriptorsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_remora_tables_proto_msgTypes[18]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetTableDescriptorsResponse.ProtoReflect.Descriptor instead.
+func (*GetTableDescriptorsResponse) Descriptor() ([]byte, []int) {
+	return file_remora_tables_proto_rawDescGZIP(), []int{18}
+}
+
+func (x *GetTableDescriptorsResponse) GetTableSchema() []*TableSchema {
+	if x != nil {
+		return x.TableSchema
+	}
+	return nil
+}
+
+type GetTableStateRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	TableName     *TableName             `protobuf:"bytes,1,opt,name=table_name,json=tableName" json:"table_name,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetTableStateRequest) Reset() {
+	*x = GetTableStateRequest{}
+	mi := &file_remora_tables_proto_msgTypes[19]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetTableStateRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetTableStateRequest) ProtoMessage() {}
+
+func (x *GetTableStateRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_remora_tables_proto_msgTypes[19]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetTableStateRequest.ProtoReflect.Descriptor instead.
+func (*GetTableStateRequest) Descriptor() ([]byte, []int) {
+	return file_remora_tables_proto_rawDescGZIP(), []int{19}
+}
+
+func (x *GetTableStateRequest) GetTableName() *TableName {
+	if x != nil {
+		return x.TableName
+	}
+	return nil
+}
+
+type GetTableStateResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	TableState    *TableState            `protobuf:"bytes,1,opt,name=table_state,json=tableState" json:"table_state,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetTableStateResponse) Reset() {
+	*x = GetTableStateResponse{}
+	mi := &file_remora_tables_proto_msgTypes[20]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetTableStateResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetTableStateResponse) ProtoMessage() {}
+
+func (x *GetTableStateResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_remora_tables_proto_msgTypes[20]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetTableStateResponse.ProtoReflect.Descriptor instead.
+func (*GetTableStateResponse) Descriptor() ([]byte, []int) {
+	return file_remora_tables_proto_rawDescGZIP(), []int{20}
+}
+
+func (x *GetTableStateResponse) GetTableState() *TableState {
+	if x != nil {
+		return x.TableState
+	}
+	return nil
+}
+
 var File_remora_tables_proto protoreflect.FileDescriptor
 
 const file_remora_tables_proto_rawDesc = "" +
 	"\n" +
-	"\x13remora/tables.proto\x12\fremora.hbase\x1a\x12remora/names.proto\"\x90\x01\n" +
+	"\x13remora/tables.proto\x12\fremora.hbase\x1a\x12remora/names.proto\"\x92\x02\n" +
 	"\vTableSchema\x126\n" +
 	"\n" +
-	"table_name\x18\x01 \x01(\v2\x17.remora.hbase.TableNameR\ttableName\x12I\n" +
-	"\x0fcolumn_families\x18\x03 \x03(\v2 .remora.hbase.ColumnFamilySchemaR\x0ecolumnFamilies\"f\n" +
+	"table_name\x18\x01 \x01(\v2\x17.remora.hbase.TableNameR\ttableName\x12<\n" +
+	"\n" +
+	"attributes\x18\x02 \x03(\v2\x1c.remora.hbase.BytesBytesPairR\n" +
+	"attributes\x12I\n" +
+	"\x0fcolumn_families\x18\x03 \x03(\v2 .remora.hbase.ColumnFamilySchemaR\x0ecolumnFamilies\x12B\n" +
+	"\rconfiguration\x18\x04 \x03(\v2\x1c.remora.hbase.NameStringPairR\rconfiguration\"\xaa\x01\n" +
 	"\x12ColumnFamilySchema\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12<\n" +
 	"\n" +
 	"attributes\x18\x02 \x03(\v2\x1c.remora.hbase.BytesBytesPairR\n" +
-	"attributes\"\x83\x01\n" +
+	"attributes\x12B\n" +
+	"\rconfiguration\x18\x03 \x03(\v2\x1c.remora.hbase.NameStringPairR\rconfiguration\"\x83\x01\n" +
 	"\n" +
 	"TableState\x124\n" +
 	"\x05state\x18\x01 \x01(\x0e2\x1e.remora.hbase.TableState.StateR\x05state\"?\n" +
@@ -796,12 +1388,6 @@ const file_remora_tables_proto_rawDesc = "" +
 	"table_name\x18\x01 \x01(\v2\x17.remora.hbase.TableNameR\ttableName\x12\x1f\n" +
 	"\vnonce_group\x18\x02 \x01(\x04R\n" +
 	"nonceGroup\x12\x14\n" +
-	"\x05nonce\x18\x03 \x01(\x04R\x05nonce\"\x83\x01\n" +
-	"\x12DeleteTableRequest\x126\n" +
-	"\n" +
-	"table_name\x18\x01 \x01(\v2\x17.remora.hbase.TableNameR\ttableName\x12\x1f\n" +
-	"\vnonce_group\x18\x02 \x01(\x04R\n" +
-	"nonceGroup\x12\x14\n" +
 	"\x05nonce\x18\x03 \x01(\x04R\x05nonce\".\n" +
 	"\x13CreateTableResponse\x12\x17\n" +
 	"\aproc_id\x18\x01 \x01(\x04R\x06procId\"Q\n" +
@@ -816,13 +1402,68 @@ const file_remora_tables_proto_rawDesc = "" +
 	"\x05State\x12\r\n" +
 	"\tNOT_FOUND\x10\x00\x12\v\n" +
 	"\aRUNNING\x10\x01\x12\f\n" +
-	"\bFINISHED\x10\x02\"m\n" +
-	"\x17ForeignExceptionMessage\x12R\n" +
+	"\bFINISHED\x10\x02\"\x85\x01\n" +
+	"\x17ForeignExceptionMessage\x12\x16\n" +
+	"\x06source\x18\x01 \x01(\tR\x06source\x12R\n" +
 	"\x11generic_exception\x18\x02 \x01(\v2%.remora.hbase.GenericExceptionMessageR\x10genericException\"R\n" +
 	"\x17GenericExceptionMessage\x12\x1d\n" +
 	"\n" +
 	"class_name\x18\x01 \x01(\tR\tclassName\x12\x18\n" +
-	"\amessage\x18\x02 \x01(\tR\amessageB,Z*github.com/remora-hbase/remora/internal/pb"
+	"\amessage\x18\x02 \x01(\tR\amessage\"\xee\x01\n" +
+	"\x12ModifyTableRequest\x126\n" +
+	"\n" +
+	"table_name\x18\x01 \x01(\v2\x17.remora.hbase.TableNameR\ttableName\x12<\n" +
+	"\ftable_schema\x18\x02 \x01(\v2\x19.remora.hbase.TableSchemaR\vtableSchema\x12\x1f\n" +
+	"\vnonce_group\x18\x03 \x01(\x04R\n" +
+	"nonceGroup\x12\x14\n" +
+	"\x05nonce\x18\x04 \x01(\x04R\x05nonce\x12+\n" +
+	"\x0ereopen_regions\x18\x05 \x01(\b:\x04trueR\rreopenRegions\"\xcc\x01\n" +
+	"\x10AddColumnRequest\x126\n" +
+	"\n" +
+	"table_name\x18\x01 \x01(\v2\x17.remora.hbase.TableNameR\ttableName\x12I\n" +
+	"\x0fcolumn_families\x18\x02 \x01(\v2 .remora.hbase.ColumnFamilySchemaR\x0ecolumnFamilies\x12\x1f\n" +
+	"\vnonce_group\x18\x03 \x01(\x04R\n" +
+	"nonceGroup\x12\x14\n" +
+	"\x05nonce\x18\x04 \x01(\x04R\x05nonce\"\xa5\x01\n" +
+	"\x13DeleteColumnRequest\x126\n" +
+	"\n" +
+	"table_name\x18\x01 \x01(\v2\x17.remora.hbase.TableNameR\ttableName\x12\x1f\n" +
+	"\vcolumn_name\x18\x02 \x01(\tR\n" +
+	"columnName\x12\x1f\n" +
+	"\vnonce_group\x18\x03 \x01(\x04R\n" +
+	"nonceGroup\x12\x14\n" +
+	"\x05nonce\x18\x04 \x01(\x04R\x05nonce\"\xac\x01\n" +
+	"\x14TruncateTableRequest\x125\n" +
+	"\ttableName\x18\x01 \x01(\v2\x17.remora.hbase.TableNameR\ttableName\x12&\n" +
+	"\x0epreserveSplits\x18\x02 \x01(\bR\x0epreserveSplits\x12\x1f\n" +
+	"\vnonce_group\x18\x03 \x01(\x04R\n" +
+	"nonceGroup\x12\x14\n" +
+	"\x05nonce\x18\x04 \x01(\x04R\x05nonce\"\xa7\x01\n" +
+	"\x11FlushTableRequest\x126\n" +
+	"\n" +
+	"table_name\x18\x01 \x01(\v2\x17.remora.hbase.TableNameR\ttableName\x12#\n" +
+	"\rcolumn_family\x18\x02 \x03(\tR\fcolumnFamily\x12\x1f\n" +
+	"\vnonce_group\x18\x03 \x01(\x04R\n" +
+	"nonceGroup\x12\x14\n" +
+	"\x05nonce\x18\x04 \x01(\x04R\x05nonce\"x\n" +
+	"\x14GetTableNamesRequest\x12\x14\n" +
+	"\x05regex\x18\x01 \x01(\tR\x05regex\x12,\n" +
+	"\x12include_sys_tables\x18\x02 \x01(\bR\x10includeSysTables\x12\x1c\n" +
+	"\tnamespace\x18\x03 \x01(\tR\tnamespace\"\xb8\x01\n" +
+	"\x1aGetTableDescriptorsRequest\x128\n" +
+	"\vtable_names\x18\x01 \x03(\v2\x17.remora.hbase.TableNameR\n" +
+	"tableNames\x12\x14\n" +
+	"\x05regex\x18\x02 \x01(\tR\x05regex\x12,\n" +
+	"\x12include_sys_tables\x18\x03 \x01(\bR\x10includeSysTables\x12\x1c\n" +
+	"\tnamespace\x18\x04 \x01(\tR\tnamespace\"[\n" +
+	"\x1bGetTableDescriptorsResponse\x12<\n" +
+	"\ftable_schema\x18\x01 \x03(\v2\x19.remora.hbase.TableSchemaR\vtableSchema\"N\n" +
+	"\x14GetTableStateRequest\x126\n" +
+	"\n" +
+	"table_name\x18\x01 \x01(\v2\x17.remora.hbase.TableNameR\ttableName\"R\n" +
+	"\x15GetTableStateResponse\x129\n" +
+	"\vtable_state\x18\x01 \x01(\v2\x18.remora.hbase.TableStateR\n" +
+	"tableStateB,Z*github.com/remora-hbase/remora/internal/pb"
 
 var (
 	file_remora_tables_proto_rawDescOnce sync.Once
@@ -837,7 +1478,7 @@ func file_remora_tables_proto_rawDescGZIP() []byte {
 }
 
 var file_remora_tables_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_remora_tables_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
+var file_remora_tables_proto_msgTypes = make([]protoimpl.MessageInfo, 21)
 var file_remora_tables_proto_goTypes = []any{
 	(TableState_State)(0),                 // 0: remora.hbase.TableState.State
 	(GetProcedureResultResponse_State)(0), // 1: remora.hbase.GetProcedureResultResponse.State
@@ -846,33 +1487,56 @@ var file_remora_tables_proto_goTypes = []any{
 	(*TableState)(nil),                    // 4: remora.hbase.TableState
 	(*CreateTableRequest)(nil),            // 5: remora.hbase.CreateTableRequest
 	(*DisableTableRequest)(nil),           // 6: remora.hbase.DisableTableRequest
-	(*DeleteTableRequest)(nil),            // 7: remora.hbase.DeleteTableRequest
-	(*CreateTableResponse)(nil),           // 8: remora.hbase.CreateTableResponse
-	(*GetTableNamesResponse)(nil),         // 9: remora.hbase.GetTableNamesResponse
-	(*GetProcedureResultRequest)(nil),     // 10: remora.hbase.GetProcedureResultRequest
-	(*GetProcedureResultResponse)(nil),    // 11: remora.hbase.GetProcedureResultResponse
-	(*ForeignExceptionMessage)(nil),       // 12: remora.hbase.ForeignExceptionMessage
-	(*GenericExceptionMessage)(nil),       // 13: remora.hbase.GenericExceptionMessage
-	(*TableName)(nil),                     // 14: remora.hbase.TableName
-	(*BytesBytesPair)(nil),                // 15: remora.hbase.BytesBytesPair
+	(*CreateTableResponse)(nil),           // 7: remora.hbase.CreateTableResponse
+	(*GetTableNamesResponse)(nil),         // 8: remora.hbase.GetTableNamesResponse
+	(*GetProcedureResultRequest)(nil),     // 9: remora.hbase.GetProcedureResultRequest
+	(*GetProcedureResultResponse)(nil),    // 10: remora.hbase.GetProcedureResultResponse
+	(*ForeignExceptionMessage)(nil),       // 11: remora.hbase.ForeignExceptionMessage
+	(*GenericExceptionMessage)(nil),       // 12: remora.hbase.GenericExceptionMessage
+	(*ModifyTableRequest)(nil),            // 13: remora.hbase.ModifyTableRequest
+	(*AddColumnRequest)(nil),              // 14: remora.hbase.AddColumnRequest
+	(*DeleteColumnRequest)(nil),           // 15: remora.hbase.DeleteColumnRequest
+	(*TruncateTableRequest)(nil),          // 16: remora.hbase.TruncateTableRequest
+	(*FlushTableRequest)(nil),             // 17: remora.hbase.FlushTableRequest
+	(*GetTableNamesRequest)(nil),          // 18: remora.hbase.GetTableNamesRequest
+	(*GetTableDescriptorsRequest)(nil),    // 19: remora.hbase.GetTableDescriptorsRequest
+	(*GetTableDescriptorsResponse)(nil),   // 20: remora.hbase.GetTableDescriptorsResponse
+	(*GetTableStateRequest)(nil),          // 21: remora.hbase.GetTableStateRequest
+	(*GetTableStateResponse)(nil),         // 22: remora.hbase.GetTableStateResponse
+	(*TableName)(nil),                     // 23: remora.hbase.TableName
+	(*BytesBytesPair)(nil),                // 24: remora.hbase.BytesBytesPair
+	(*NameStringPair)(nil),                // 25: remora.hbase.NameStringPair
 }
 var file_remora_tables_proto_depIdxs = []int32{
-	14, // 0: remora.hbase.TableSchema.table_name:type_name -> remora.hbase.TableName
-	3,  // 1: remora.hbase.TableSchema.column_families:type_name -> remora.hbase.ColumnFamilySchema
-	15, // 2: remora.hbase.ColumnFamilySchema.attributes:type_name -> remora.hbase.BytesBytesPair
-	0,  // 3: remora.hbase.TableState.state:type_name -> remora.hbase.TableState.State
-	2,  // 4: remora.hbase.CreateTableRequest.table_schema:type_name -> remora.hbase.TableSchema
-	14, // 5: remora.hbase.DisableTableRequest.table_name:type_name -> remora.hbase.TableName
-	14, // 6: remora.hbase.DeleteTableRequest.table_name:type_name -> remora.hbase.TableName
-	14, // 7: remora.hbase.GetTableNamesResponse.table_names:type_name -> remora.hbase.TableName
-	1,  // 8: remora.hbase.GetProcedureResultResponse.state:type_name -> remora.hbase.GetProcedureResultResponse.State
-	12, // 9: remora.hbase.GetProcedureResultResponse.exception:type_name -> remora.hbase.ForeignExceptionMessage
-	13, // 10: remora.hbase.ForeignExceptionMessage.generic_exception:type_name -> remora.hbase.GenericExceptionMessage
-	11, // [11:11] is the sub-list for method output_type
-	11, // [11:11] is the sub-list for method input_type
-	11, // [11:11] is the sub-list for extension type_name
-	11, // [11:11] is the sub-list for extension extendee
-	0,  // [0:11] is the sub-list for field type_name
+	23, // 0: remora.hbase.TableSchema.table_name:type_name -> remora.hbase.TableName
+	24, // 1: remora.hbase.TableSchema.attributes:type_name -> remora.hbase.BytesBytesPair
+	3,  // 2: remora.hbase.TableSchema.column_families:type_name -> remora.hbase.ColumnFamilySchema
+	25, // 3: remora.hbase.TableSchema.configuration:type_name -> remora.hbase.NameStringPair
+	24, // 4: remora.hbase.ColumnFamilySchema.attributes:type_name -> remora.hbase.BytesBytesPair
+	25, // 5: remora.hbase.ColumnFamilySchema.configuration:type_name -> remora.hbase.NameStringPair
+	0,  // 6: remora.hbase.TableState.state:type_name -> remora.hbase.TableState.State
+	2,  // 7: remora.hbase.CreateTableRequest.table_schema:type_name -> remora.hbase.TableSchema
+	23, // 8: remora.hbase.DisableTableRequest.table_name:type_name -> remora.hbase.TableName
+	23, // 9: remora.hbase.GetTableNamesResponse.table_names:type_name -> remora.hbase.TableName
+	1,  // 10: remora.hbase.GetProcedureResultResponse.state:type_name -> remora.hbase.GetProcedureResultResponse.State
+	11, // 11: remora.hbase.GetProcedureResultResponse.exception:type_name -> remora.hbase.ForeignExceptionMessage
+	12, // 12: remora.hbase.ForeignExceptionMessage.generic_exception:type_name -> remora.hbase.GenericExceptionMessage
+	23, // 13: remora.hbase.ModifyTableRequest.table_name:type_name -> remora.hbase.TableName
+	2,  // 14: remora.hbase.ModifyTableRequest.table_schema:type_name -> remora.hbase.TableSchema
+	23, // 15: remora.hbase.AddColumnRequest.table_name:type_name -> remora.hbase.TableName
+	3,  // 16: remora.hbase.AddColumnRequest.column_families:type_name -> remora.hbase.ColumnFamilySchema
+	23, // 17: remora.hbase.DeleteColumnRequest.table_name:type_name -> remora.hbase.TableName
+	23, // 18: remora.hbase.TruncateTableRequest.tableName:type_name -> remora.hbase.TableName
+	23, // 19: remora.hbase.FlushTableRequest.table_name:type_name -> remora.hbase.TableName
+	23, // 20: remora.hbase.GetTableDescriptorsRequest.table_names:type_name -> remora.hbase.TableName
+	2,  // 21: remora.hbase.GetTableDescriptorsResponse.table_schema:type_name -> remora.hbase.TableSchema
+	23, // 22: remora.hbase.GetTableStateRequest.table_name:type_name -> remora.hbase.TableName
+	4,  // 23: remora.hbase.GetTableStateResponse.table_state:type_name -> remora.hbase.TableState
+	24, // [24:24] is the sub-list for method output_type
+	24, // [24:24] is the sub-list for method input_type
+	24, // [24:24] is the sub-list for extension type_name
+	24, // [24:24] is the sub-list for extension extendee
+	0,  // [0:24] is the sub-list for field type_name
 }
 
 func init() { file_remora_tables_proto_init() }
@@ -887,7 +1551,7 @@ func file_remora_tables_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_remora_tables_proto_rawDesc), len(file_remora_tables_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   12,
+			NumMessages:   21,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

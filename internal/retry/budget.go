@@ -114,16 +114,15 @@ type History struct {
 	// Unknown is set once an attempt may have been applied.
 	Unknown bool
 
-	final   bool
-	garbled bool
+	final      bool
+	suspicious bool
 }
 
 // Record adds a failed attempt to a history, and returns the rule for it.
 func (b *Budget) Record(h *History, err error) Rule {
 	rule := Classify(err)
-	if rule.Retry && errors.Is(err, hbase.ErrMalformedReply) {
-		// Once may be damage to a reply that was shared with other calls.
-		rule.Retry, h.garbled = !h.garbled, true
+	if rule.Retry && recurs(err) {
+		rule.Retry, h.suspicious = !h.suspicious, true
 	}
 	h.Attempts++
 	h.final = !rule.Retry
@@ -143,10 +142,11 @@ func (b *Budget) Record(h *History, err error) Rule {
 func (b *Budget) Failure(h *History) *hbase.OpError {
 	e := AsOpError(h.Last)
 	e.Attempts, e.OutcomeUnknown = h.Attempts, e.OutcomeUnknown || h.Unknown
-	if !h.final {
+	unanswered := errors.Is(e.Err, ErrNoAnswer)
+	if !h.final || unanswered {
 		e.Interrupt = b.Err()
 	}
-	if e.Interrupt == nil && !h.final && errors.Is(e.Err, ErrNoAnswer) {
+	if e.Interrupt == nil && unanswered {
 		e.Interrupt = context.DeadlineExceeded // the last allowed attempt timed out
 	}
 	return e
@@ -159,6 +159,13 @@ func AsOpError(err error) *hbase.OpError {
 		return new(*e)
 	}
 	return &hbase.OpError{Err: err}
+}
+
+// Finally is Final for an error that already says where it arose.
+func Finally(err error) error {
+	e := AsOpError(err)
+	e.Err = Final(e.Err)
+	return e
 }
 
 // At says where an error arose, replacing any place that it had.

@@ -2,6 +2,7 @@ package retry
 
 import (
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/remora-hbase/remora/hbase"
@@ -72,10 +73,26 @@ var rules = map[string]Rule{
 	"NoSuchColumnFamilyException": hopeless,
 	"FailedSanityCheckException":  hopeless,
 
+	"NamespaceExistException":       hopeless,
+	"SnapshotExistsException":       hopeless,
+	"SnapshotDoesNotExistException": hopeless,
+
 	"DoNotRetryIOException":  rejected,
 	"AccessDeniedException":  rejected,
 	"RequestTooBigException": rejected,
 	"RowTooBigException":     rejected,
+}
+
+func causedBy(e *hbase.ServerError, classes ...string) bool {
+	return slices.ContainsFunc(classes, func(class string) bool { return strings.Contains(e.Stack, "\nCaused by: java.lang."+class) })
+}
+
+// recurs reports whether an error is likely to come back at every attempt, as
+// when a filter throws, though once may be an accident.
+func recurs(err error) bool {
+	e, ok := errors.AsType[*hbase.ServerError](err)
+	return errors.Is(err, hbase.ErrMalformedReply) || ok && rules[e.Name()] == Rule{} &&
+		causedBy(e, "NullPointerException", "IndexOutOfBoundsException", "ArrayIndexOutOfBoundsException", "NegativeArraySizeException")
 }
 
 // A final error is one that no retry can mend.
@@ -96,7 +113,7 @@ func Classify(err error) Rule {
 			return rule
 		}
 		// A bad argument comes back as a plain IOException around its cause.
-		if e.DoNotRetry || strings.Contains(e.Stack, "\nCaused by: java.lang.IllegalArgumentException") {
+		if e.DoNotRetry || causedBy(e, "IllegalArgumentException", "NumberFormatException", "ClassNotFoundException") {
 			return rejected
 		}
 		return obscure

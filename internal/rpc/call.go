@@ -17,7 +17,7 @@ type Region struct {
 	// ordinal groups a Multi's calls by region.
 	ordinal uint64
 	// standings[i] belongs to Server.lanes[i], and is made on first use.
-	standings [2]*standing
+	standings [lanes]*standing
 }
 
 var regionOrdinal atomic.Uint64
@@ -54,6 +54,12 @@ type Call struct {
 	seat       int
 	// landed is the flight that waits for this call's caller to wake.
 	landed *flight
+}
+
+// joins reports whether c can go in the same Multi as first.
+func (c *Call) joins(first *Call, strangers bool) bool {
+	alone := func(c *Call) bool { return c.Alone || c.Action.Class == wire.Once || c.Action.Shape != wire.Plain }
+	return !alone(c) && !alone(first) && c.Action.Priority == first.Action.Priority && (strangers || c.group == first.group)
 }
 
 // A Group is one caller's wait for its calls. The zero Group is ready for use,
@@ -120,13 +126,20 @@ func (g *Group) Do(limit retry.Limit, calls []*Call) {
 const (
 	readLane = iota
 	writeLane
+	// The lone lane never merges the calls of different callers. It is for writes
+	// that are not safe to repeat, or that need a request of their own.
+	loneLane
+	lanes
 )
 
 func laneFor(a *wire.Action) int {
-	if a.Write {
+	switch {
+	case a.Class == wire.Read:
+		return readLane
+	case a.Class == wire.Write && a.Shape == wire.Plain:
 		return writeLane
 	}
-	return readLane
+	return loneLane
 }
 
 // A queue is a list of calls in order of arrival, any of which can leave.

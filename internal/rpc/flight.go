@@ -12,13 +12,14 @@ import (
 	"github.com/remora-hbase/remora/internal/wire"
 )
 
-// A flight is one request of a lane: a Get, a Mutate or a Multi.
+// A flight is one request of a lane.
 type flight struct {
 	lane *lane
 	conn *conn
 	id   uint32
 	// calls[i] is action i, or nil once its caller has left.
 	calls []*Call
+	shape wire.Shape
 	// regions[i] holds the actions before ends[i].
 	regions  []*standing
 	ends     []int
@@ -91,12 +92,8 @@ func (l *lane) board(f *flight, q *queue, n int) (size int) {
 			l.giveUp(c)
 			continue
 		}
-		if len(f.calls) > 0 {
-			first := f.calls[0]
-			if len(f.calls) == n || first.Alone || c.Alone || size+c.Action.Size() > maxBytes ||
-				l.link.pool.cfg.DisableMerging && c.group != first.group {
-				break
-			}
+		if len(f.calls) > 0 && (len(f.calls) == n || size+c.Action.Size() > maxBytes || !c.joins(f.calls[0], l.merges)) {
+			break
 		}
 		q.remove(c)
 		f.calls, size = append(f.calls, c), size+c.Action.Size()
@@ -113,8 +110,9 @@ func (l *lane) encode(f *flight) {
 	merged := len(f.calls) > 1
 	if merged {
 		slices.SortFunc(f.calls, func(a, b *Call) int { return cmp.Compare(a.Region.ordinal, b.Region.ordinal) })
-		l.request.StartMulti()
+		l.request.StartMulti(f.calls[0].Action.Priority, f.calls[0].Action.NonceGroup)
 	} else {
+		f.shape = f.calls[0].Action.Shape
 		l.request.Single(f.calls[0].Region.Specifier, &f.calls[0].Action)
 	}
 	for i, c := range f.calls {
@@ -183,7 +181,7 @@ func (f *flight) decode(reply *wire.Reply) {
 	switch {
 	case err != nil:
 	case len(f.calls) == 1:
-		f.outcomes[0], err = wire.DecodeSingle(reply)
+		f.outcomes[0], err = wire.DecodeSingle(reply, addr, f.shape)
 	default:
 		err = wire.DecodeMulti(reply, addr, f.ends, f.outcomes)
 	}

@@ -16,6 +16,11 @@ const (
 	maxReads  = 256
 	maxWrites = 1024
 	maxBytes  = 1 << 20
+	// Each increment in a Multi waits for its own sync of the log.
+	maxLone = 32
+	// loneSlots is how many unmerged writes a server is given at once, beside
+	// those that cover the network. It is about its number of handlers.
+	loneSlots = 32
 
 	// maxFlights caps a lane's unanswered requests, the overdue included.
 	maxFlights = 256
@@ -23,7 +28,7 @@ const (
 	maxUnsent = 4 << 20
 )
 
-// A lane carries the reads, or the writes, of one server.
+// A lane carries one class of calls to one server.
 //
 // A call is sent at once if a slot is free. Otherwise it queues, and each slot
 // that a reply frees takes a share of the queue as one Multi. Replies set the
@@ -33,6 +38,8 @@ type lane struct {
 	link       link
 	index      int
 	maxActions int
+	// merges says whether different callers may share a request.
+	merges bool
 
 	mu     sync.Mutex
 	shared queue
@@ -54,7 +61,8 @@ type lane struct {
 
 func (l *lane) init(p *Pool, addr string, index int) {
 	l.link = link{pool: p, addr: addr, service: wire.ClientService, changed: l.linkChanged}
-	l.index, l.maxActions = index, [...]int{readLane: maxReads, writeLane: maxWrites}[index]
+	l.index, l.maxActions = index, [...]int{readLane: maxReads, writeLane: maxWrites, loneLane: maxLone}[index]
+	l.merges = index != loneLane && !p.cfg.DisableMerging
 	l.watch = watch{period: 1, rescues: maxRescues}
 }
 
@@ -138,7 +146,9 @@ func (l *lane) freeSlots(now time.Time) int {
 	switch {
 	case l.shared.len == 0:
 		return 0
-	case l.link.pool.cfg.DisableMerging:
+	case l.index == loneLane:
+		return loneSlots*(1+l.pace.networkSteps()) - l.slotsUsed
+	case !l.merges:
 		return maxFlights - l.slotsUsed
 	case l.index == writeLane && slices.ContainsFunc(l.flights, func(f *flight) bool { return f.slot && now.After(f.late) }):
 		// If that request is stuck on a region, the next could be too, and

@@ -85,9 +85,13 @@ func (p *pace) nextPeriod() {
 // parallel returns how many requests the server should be running at once.
 func (p *pace) parallel() int { return min(max(int(p.perAction/parallelStep), 1), maxParallel) }
 
+func (p *pace) networkSteps() int {
+	return min(int((p.floor+networkStep/2)/networkStep), maxNetworkSteps)
+}
+
 // slots returns how many requests may be in flight, given the calls that wait.
 func (p *pace) slots(backlog int, now time.Time) int {
-	steps := min(int((p.floor+networkStep/2)/networkStep), maxNetworkSteps)
+	steps := p.networkSteps()
 	slots := p.parallel() + steps
 	if steps > 0 && now.Sub(p.lastRequest) >= p.floor/time.Duration(steps) {
 		slots += steps

@@ -87,6 +87,9 @@ const (
 	Meta
 	Master
 	Registry
+	Admin
+	// Resends carries writes that only their nonces make safe to repeat.
+	Resends
 )
 
 var services = [...]string{
@@ -94,6 +97,8 @@ var services = [...]string{
 	Meta:     wire.ClientService,
 	Master:   wire.MasterService,
 	Registry: wire.RegistryService,
+	Admin:    wire.AdminService,
+	Resends:  wire.ClientService,
 }
 
 // A Server is one host and port. Its sockets open on first use.
@@ -104,7 +109,7 @@ type Server struct {
 	// Reads and writes are merged apart: one mutation makes the server queue
 	// a whole Multi as a write, and a mixed Multi that overflows can store
 	// one put's cells under another.
-	lanes [2]lane
+	lanes [lanes]lane
 }
 
 // Server returns the server at an address.

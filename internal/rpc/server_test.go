@@ -122,7 +122,7 @@ func (m *model) handle(e *faultproxy.Exchange) {
 func do(ctx context.Context, region *Region, write bool, timeout time.Duration) (*Call, time.Duration) {
 	c := &Call{Region: region}
 	if _ = c.Action.Get(&hbase.Get{Key: "r"}, false); write {
-		_ = c.Action.Mutation(hbase.NewDelete("r"), -1)
+		_ = c.Action.Mutation(hbase.NewDelete("r"), -1, wire.Nonce{})
 	}
 	start := time.Now()
 	new(Group).Do(retry.Within(ctx, timeout), []*Call{c})

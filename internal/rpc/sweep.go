@@ -35,7 +35,7 @@ func (p *Pool) runSweeper() {
 	s := &p.sweeper
 	ticker := time.NewTicker(sweepEvery)
 	defer ticker.Stop()
-	var lanes []*lane
+	var busy []*lane
 	for {
 		select {
 		case <-ticker.C:
@@ -43,14 +43,14 @@ func (p *Pool) runSweeper() {
 			return
 		}
 		s.mu.Lock()
-		lanes, s.added = append(lanes, s.added...), nil
-		running := len(lanes) > 0
+		busy, s.added = append(busy, s.added...), nil
+		running := len(busy) > 0
 		s.running = running
 		s.mu.Unlock()
 		if !running {
 			return
 		}
-		lanes = slices.DeleteFunc(lanes, func(l *lane) bool { return !l.sweep() })
+		busy = slices.DeleteFunc(busy, func(l *lane) bool { return !l.sweep() })
 	}
 }
 
@@ -152,7 +152,7 @@ func (l *lane) ping(now time.Time) {
 	}
 	f := l.newFlight(c, now)
 	f.deadline, f.overdue = now.Add(l.link.pool.cfg.RPCTimeout), true // it has no slot to free
-	l.request.StartMulti()
+	l.request.StartMulti(0, 0)
 	if l.takeOff(f) != nil {
 		f.recycle()
 		return

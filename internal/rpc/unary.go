@@ -27,9 +27,14 @@ func (p *Pending) receive(r wire.Reply) {
 // Start sends a request without waiting for anything, not even for the dial.
 // The server may drop it after the deadline.
 func (s *Server) Start(ch Channel, req *wire.Request, deadline time.Time) *Pending {
-	p := &Pending{done: make(chan struct{})}
-	var err error
-	if p.conn, err = s.links[ch].get(); err == nil {
+	c, err := s.links[ch].get()
+	return start(c, err, req, deadline)
+}
+
+// start fails the request if there is an error in place of a connection.
+func start(c *conn, err error, req *wire.Request, deadline time.Time) *Pending {
+	p := &Pending{conn: c, done: make(chan struct{})}
+	if err == nil {
 		p.id, err = p.conn.queue(req, time.Now(), deadline, p)
 	}
 	if err != nil {
@@ -65,16 +70,21 @@ func (p *Pending) Wait(limit retry.Limit) wire.Reply {
 
 // Connect waits until the channel's socket is open.
 func (s *Server) Connect(limit retry.Limit, ch Channel) error {
+	_, err := s.connect(limit, ch)
+	return err
+}
+
+func (s *Server) connect(limit retry.Limit, ch Channel) (*conn, error) {
 	c, err := s.links[ch].get()
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if !limit.Wait(c.dialDone) {
-		return c.noAnswer()
+		return nil, c.noAnswer()
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.err
+	return c, c.err
 }
 
 // Invoke calls a method whose messages carry no cell block. A nil param is an

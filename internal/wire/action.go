@@ -1,21 +1,55 @@
 package wire
 
 import (
-	"fmt"
-	"math"
 	"slices"
 
 	"github.com/remora-hbase/remora/hbase"
 	"github.com/remora-hbase/remora/internal/pb"
+	"github.com/remora-hbase/remora/jbytes"
 )
 
-// An Action is one encoded get or mutation, which can be sent alone or inside a
-// Multi. Encoding into an Action reuses its buffers.
+// A Class says what sending an action twice would do.
+type Class uint8
+
+// The classes.
+const (
+	// A Read does no harm.
+	Read Class = iota
+	// A Write leaves at worst a second version of the same values.
+	Write
+	// A Nonced write is applied once by a server that remembers its nonce.
+	Nonced
+	// A Once write must never be sent again after it may have been applied.
+	Once
+)
+
+// An Action is one encoded get, mutation or atomic group of mutations. Encoding
+// into an Action reuses its buffers.
 type Action struct {
-	Write bool
-	// Message is a Get or a MutationProto, and Cells its part of the cell block.
+	Class    Class
+	Priority int
+	// Message is a Get, a MutationProto, or the fields of a RegionAction after its
+	// region. Cells is its part of the cell block.
 	Message, Cells []byte
+	// NonceGroup is set if the action has a nonce.
+	NonceGroup uint64
+	Shape      Shape
+	condition  []byte
 }
+
+// A Shape is the form of the request and reply for an action that travels alone.
+type Shape uint8
+
+const (
+	// Plain is a Get or a Mutate. It is the only shape that can join a Multi.
+	Plain Shape = iota
+	conditionalMutate
+	atomicMulti
+	conditionalMulti
+)
+
+// A Nonce tells a server that two requests are the same increment or append.
+type Nonce struct{ Group, Number uint64 }
 
 // Size is about what the action adds to a request.
 func (a *Action) Size() int { return len(a.Message) + len(a.Cells) }
@@ -25,77 +59,73 @@ func (a *Action) Get(g *hbase.Get, existenceOnly bool) error {
 	if err := CheckKey(g.Key); err != nil {
 		return err
 	}
-	b, err := appendColumns(appendBytes(a.Message[:0], 1, g.Key), 2, g.Columns)
+	b, err := getFields.append(appendBytes(a.Message[:0], 1, g.Key), g)
 	if err != nil {
-		return err
-	}
-	if b, err = appendVersions(b, 6, g.Versions); err != nil {
 		return err
 	}
 	if existenceOnly {
 		b = appendBool(b, 10, true)
 	}
-	a.Write, a.Message, a.Cells = false, b, a.Cells[:0]
+	*a = Action{Class: Read, Priority: g.Priority, Message: b, Cells: a.Cells[:0]}
 	return nil
 }
 
-// appendColumns puts whole families last. The server lets a later entry replace
-// an earlier one, so "f" followed by "f:q" would read only f:q.
-func appendColumns(b []byte, field tag, names []string) ([]byte, error) {
-	for _, single := range [...]bool{true, false} {
-		for _, name := range names {
-			c, err := parseColumn(name)
-			switch {
-			case err != nil:
-				return nil, err
-			case c.single != single:
-			case single:
-				b = appendLength(b, field, sizeField(len(c.family))+sizeField(len(c.qualifier)))
-				b = appendBytes(appendBytes(b, 1, c.family), 2, c.qualifier)
-			default:
-				b = appendBytes(appendLength(b, field, sizeField(len(c.family))), 1, c.family)
-			}
-		}
-	}
-	return b, nil
+var mutationTypes = [...]pb.MutationProto_MutationType{
+	hbase.KindPut: pb.MutationProto_PUT, hbase.KindDelete: pb.MutationProto_DELETE,
+	hbase.KindIncrement: pb.MutationProto_INCREMENT, hbase.KindAppend: pb.MutationProto_APPEND,
 }
 
-func appendVersions(b []byte, field tag, versions int) ([]byte, error) {
-	switch {
-	case versions < 0:
-		return nil, Invalid(fmt.Sprintf("Versions is %d", versions))
-	case versions > 1:
-		b = appendVarint(b, field, uint64(min(versions, math.MaxInt32)))
-	}
-	return b, nil
-}
-
-// Mutation encodes a put or a delete, to be stamped by the server.
-func (a *Action) Mutation(m *hbase.Mutation, maxCell int) error {
+// Mutation encodes a mutation. Only an increment or an append uses the nonce.
+func (a *Action) Mutation(m *hbase.Mutation, maxCell int, nonce Nonce) error {
 	size, err := CheckMutation(m, maxCell)
 	if err != nil {
 		return err
 	}
-	cells := slices.Grow(a.Cells[:0], size)
+	*a = Action{Class: Write, Priority: m.Priority, Message: a.Message[:0], Cells: slices.Grow(a.Cells[:0], size)}
 	for _, e := range m.Edits {
 		c, _ := parseColumn(e.Column) // checked above
-		typ := CellPut
-		switch {
-		case m.Kind == hbase.KindPut:
-		case c.single:
-			typ = CellDeleteColumn
-		default:
-			typ = CellDeleteFamily
+		stamp, typ := m.TimestampOf(e), CellPut
+		if m.Kind == hbase.KindDelete {
+			typ = deleteType(c.single, e.OneVersion)
 		}
-		cells = AppendCell(cells, m.Key, c.family, c.qualifier, ServerTime, typ, e.Value)
+		if !stamp.Set {
+			if stamp.Millis = ServerTime; typ == CellDeleteVersion {
+				a.Class = Once // each attempt would remove one more version
+			}
+		}
+		a.Cells = AppendCell(a.Cells, m.Key, c.family, c.qualifier, stamp.Millis, typ, e.Value)
 	}
-	kind := pb.MutationProto_PUT
-	if m.Kind == hbase.KindDelete {
-		kind = pb.MutationProto_DELETE
+
+	b := appendVarint(appendBytes(a.Message, 1, m.Key), 2, uint64(mutationTypes[m.Kind]))
+	b = appendVarint(b, 8, uint64(len(m.Edits)))
+	if m.Timestamp.Set {
+		b = appendVarint(b, 4, uint64(m.Timestamp.Millis))
 	}
-	b := appendVarint(appendBytes(a.Message[:0], 1, m.Key), 2, uint64(kind))
-	a.Write, a.Message, a.Cells = true, appendVarint(b, 8, uint64(len(m.Edits))), cells
-	return nil
+	if m.Durability != hbase.DefaultDurability {
+		b = appendVarint(b, 6, uint64(m.Durability))
+	}
+	if m.TTL != 0 {
+		b = appendAttribute(b, 5, "_ttl", jbytes.Int64(m.TTL.Milliseconds()))
+	}
+	if m.Kind.Accumulates() {
+		a.Class, a.NonceGroup, b = Nonced, nonce.Group, appendVarint(b, 9, nonce.Number)
+	}
+	if b, err = appendTimeRange(b, 7, m.TimeRange); err == nil {
+		a.Message, err = appendAttributes(b, 5, m.Attributes)
+	}
+	return err
+}
+
+func deleteType(oneColumn, oneVersion bool) CellType {
+	switch {
+	case oneColumn && oneVersion:
+		return CellDeleteVersion
+	case oneColumn:
+		return CellDeleteColumn
+	case oneVersion:
+		return CellDeleteFamilyVersion
+	}
+	return CellDeleteFamily
 }
 
 // RegionSpecifier encodes a region's full name for use in requests.
@@ -103,12 +133,21 @@ func RegionSpecifier(name string) []byte {
 	return appendBytes(appendVarint(nil, 1, uint64(pb.RegionSpecifier_REGION_NAME)), 2, name)
 }
 
-// Single makes r the Get or Mutate that carries one action, reusing r's buffers.
+// Single makes r the request that carries one action, reusing r's buffers.
 func (r *Request) Single(region []byte, a *Action) {
-	r.Method = "Get"
-	if a.Write {
+	r.Priority, r.Cells = a.Priority, append(r.Cells[:0], a.Cells)
+	if a.Shape >= atomicMulti {
+		r.atomic(region, a)
+		return
+	}
+	r.Method, r.Param = "Get", appendBytes(appendBytes(r.Param[:0], 1, region), 2, a.Message)
+	if a.Class != Read {
 		r.Method = "Mutate"
 	}
-	r.Param = appendBytes(appendBytes(r.Param[:0], 1, region), 2, a.Message)
-	r.Cells = append(r.Cells[:0], a.Cells)
+	if a.condition != nil {
+		r.Param = appendBytes(r.Param, 3, a.condition)
+	}
+	if a.NonceGroup != 0 {
+		r.Param = appendVarint(r.Param, 4, a.NonceGroup)
+	}
 }

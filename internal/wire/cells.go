@@ -13,9 +13,11 @@ type CellType byte
 
 // The cell types.
 const (
-	CellPut          CellType = 4
-	CellDeleteColumn CellType = 12
-	CellDeleteFamily CellType = 14
+	CellPut                 CellType = 4
+	CellDeleteVersion       CellType = 8
+	CellDeleteFamilyVersion CellType = 10
+	CellDeleteColumn        CellType = 12
+	CellDeleteFamily        CellType = 14
 )
 
 // ServerTime is the timestamp that asks the server for its own clock.

@@ -134,7 +134,7 @@ func sampleGet() (body, cells []byte) {
 func TestEveryCutOfACellBlockIsAnError(t *testing.T) {
 	body, cells := sampleGet()
 	for n := range len(cells) {
-		if _, err := DecodeSingle(&Reply{Body: body, Cells: cells[:n:n]}); !errors.Is(err, hbase.ErrMalformedReply) {
+		if _, err := DecodeSingle(&Reply{Body: body, Cells: cells[:n:n]}, "", Plain); !errors.Is(err, hbase.ErrMalformedReply) {
 			t.Errorf("%d of %d bytes gave %v", n, len(cells), err)
 		}
 	}
@@ -142,7 +142,7 @@ func TestEveryCutOfACellBlockIsAnError(t *testing.T) {
 
 func TestAppendingToAValueLeavesTheRowAlone(t *testing.T) {
 	body, cells := sampleGet()
-	o, err := DecodeSingle(&Reply{Body: body, Cells: cells})
+	o, err := DecodeSingle(&Reply{Body: body, Cells: cells}, "", Plain)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -252,7 +252,7 @@ func FuzzDecodeSingle(f *testing.F) {
 	f.Add(body, cells)
 	f.Add(Marshal(&pb.GetResponse{Result: result(sampleRow, true, nil)}), []byte{})
 	f.Fuzz(func(t *testing.T, body, cells []byte) {
-		o, err := DecodeSingle(&Reply{Body: body, Cells: cells})
+		o, err := DecodeSingle(&Reply{Body: body, Cells: cells}, "", Plain)
 		if wantMalformed(t, err); (o.Row.Key == "") != (len(o.Row.Cells) == 0) {
 			t.Fatalf("got %+v", o.Row)
 		}

@@ -81,7 +81,7 @@ func TestGetEncoding(t *testing.T) {
 
 func TestCellLayout(t *testing.T) {
 	var a Action
-	if err := a.Mutation(hbase.NewPut("r").Set("f:q", []byte("vv")), -1); err != nil {
+	if err := a.Mutation(hbase.NewPut("r").Set("f:q", []byte("vv")), -1, Nonce{}); err != nil {
 		t.Fatal(err)
 	}
 	const want = "\x00\x00\x00\x19" + "\x00\x00\x00\x0f" + "\x00\x00\x00\x02" + "\x00\x01r\x01fq" + "\x7f\xff\xff\xff\xff\xff\xff\xff\x04" + "vv"
@@ -99,7 +99,7 @@ func TestMultiEncoding(t *testing.T) {
 			index uint32
 		)
 		write := rapid.Bool().Draw(t, "write")
-		req.StartMulti()
+		req.StartMulti(0, 0)
 		for _, name := range rapid.SliceOfN(anyKey, 1, 3).Draw(t, "regions") {
 			var actions []*Action
 			regionAction, first := &pb.RegionAction{Region: region(name)}, int(index)
@@ -108,7 +108,7 @@ func TestMultiEncoding(t *testing.T) {
 				a, action := new(Action), &pb.Action{Index: new(index), Get: &pb.Get{Row: []byte(key)}}
 				err := a.Get(&hbase.Get{Key: key}, false)
 				if write {
-					err = a.Mutation(hbase.NewDelete(key, "f", "g:q"), -1)
+					err = a.Mutation(hbase.NewDelete(key, "f", "g:q"), -1, Nonce{})
 					action.Get, action.Mutation = nil, &pb.MutationProto{
 						Row: []byte(key), MutateType: pb.MutationProto_DELETE.Enum(), AssociatedCellCount: new(int32(2)),
 					}
@@ -164,7 +164,7 @@ func TestBadMutationsAreRefused(t *testing.T) {
 		"delete has a value":       hbase.NewDelete("r").Set("f:q", []byte{}),
 		`cell "f:q" is 1027 bytes`: hbase.NewPut("r").Set("f:q", make([]byte, 1000)),
 	} {
-		err := new(Action).Mutation(m, 1026)
+		err := new(Action).Mutation(m, 1026, Nonce{})
 		if !errors.Is(err, hbase.ErrInvalid) && !errors.Is(err, hbase.ErrTooLarge) || !strings.Contains(err.Error(), says) {
 			t.Errorf("got %v, want a refusal that says %q", err, says)
 		}

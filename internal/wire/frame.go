@@ -17,6 +17,7 @@ import (
 const (
 	ClientService   = "ClientService"
 	MasterService   = "MasterService"
+	AdminService    = "AdminService"
 	RegistryService = "ClientMetaService"
 )
 
@@ -66,7 +67,7 @@ func (r *Request) Append(b []byte, id uint32, timeout time.Duration) []byte {
 		b = appendVarint(appendLength(b, 5, 1+protowire.SizeVarint(uint64(cells))), 1, uint64(cells))
 	}
 	if r.Priority != 0 {
-		b = appendVarint(b, 6, uint64(r.Priority))
+		b = appendVarint(b, 6, uint64(min(r.Priority, math.MaxInt32)))
 	}
 	// Zero would mean no timeout at all.
 	b = appendVarint(b, 7, uint64(min(max(timeout.Milliseconds()+1, 1), math.MaxInt32)))

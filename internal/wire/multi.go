@@ -4,30 +4,37 @@ import "google.golang.org/protobuf/encoding/protowire"
 
 // StartMulti makes r an empty Multi, reusing its buffers. Sent as it is, that is
 // the protocol's only ping.
-func (r *Request) StartMulti() {
-	r.Method, r.Param, r.Cells = "Multi", r.Param[:0], r.Cells[:0]
+func (r *Request) StartMulti(priority int, nonceGroup uint64) {
+	r.Method, r.Priority, r.Param, r.Cells = "Multi", priority, r.Param[:0], r.Cells[:0]
+	if nonceGroup != 0 {
+		r.Param = appendVarint(r.Param, 2, nonceGroup)
+	}
 }
 
 // AddRegion adds one region's actions to a Multi. They are numbered from first.
 func (r *Request) AddRegion(region []byte, first int, actions []*Action) {
-	actionSize := func(i int) int {
-		return 1 + protowire.SizeVarint(uint64(first+i)) + sizeField(len(actions[i].Message))
-	}
 	size := sizeField(len(region))
-	for i := range actions {
-		size += sizeField(actionSize(i))
-	}
-	b := appendBytes(appendLength(r.Param, 1, size), 1, region)
 	for i, a := range actions {
-		b = appendVarint(appendLength(b, 3, actionSize(i)), 1, uint64(first+i))
-		if a.Write {
-			b = appendBytes(b, 2, a.Message)
+		size += sizeField(actionSize(first+i, a))
+	}
+	r.Param = appendBytes(appendLength(r.Param, 1, size), 1, region)
+	for i, a := range actions {
+		if r.Param = appendAction(r.Param, first+i, a); a.Class != Read {
 			r.Cells = append(r.Cells, a.Cells)
-		} else {
-			b = appendBytes(b, 3, a.Message)
 		}
 	}
-	r.Param = b
+}
+
+func actionSize(index int, a *Action) int {
+	return 1 + protowire.SizeVarint(uint64(index)) + sizeField(len(a.Message))
+}
+
+func appendAction(b []byte, index int, a *Action) []byte {
+	b = appendVarint(appendLength(b, 3, actionSize(index, a)), 1, uint64(index))
+	if a.Class == Read {
+		return appendBytes(b, 3, a.Message)
+	}
+	return appendBytes(b, 2, a.Message)
 }
 
 var (

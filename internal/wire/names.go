@@ -29,6 +29,22 @@ func CanonicalTable(name string) (string, error) {
 	return strings.TrimPrefix(name, defaultNamespace+":"), nil
 }
 
+// CheckNamespace refuses a name that no namespace can have.
+func CheckNamespace(name string) error {
+	if strings.Contains(name, ":") || !tableNamePattern().MatchString(name+":t") {
+		return Invalid(fmt.Sprintf("%q is not a namespace's name: that is letters, digits and _", name))
+	}
+	return nil
+}
+
+// CheckSnapshot refuses a name that no snapshot can have.
+func CheckSnapshot(name string) error {
+	if strings.Contains(name, ":") || !tableNamePattern().MatchString(name) {
+		return Invalid(fmt.Sprintf("%q is not a snapshot's name: that is letters, digits, _, - and .", name))
+	}
+	return nil
+}
+
 // TableName converts a canonical name to a message.
 func TableName(name string) *pb.TableName {
 	namespace, qualifier, ok := strings.Cut(name, ":")

@@ -8,28 +8,41 @@ import (
 // An Outcome is the answer to one Action.
 type Outcome struct {
 	Row    hbase.Row
-	Exists bool
 	Err    error
+	Exists bool
+	// Skipped means that a condition did not hold.
+	Skipped bool
 	// Ran is set if Err arose while the server was working through a run of
 	// actions. Such an error is reported for all of them, even those it applied.
 	Ran bool
 }
 
-// DecodeSingle decodes the reply to a Get or a Mutate.
-func DecodeSingle(r *Reply) (o Outcome, err error) {
-	cells := r.Cells
+// DecodeSingle decodes the reply to an action that travelled alone.
+func DecodeSingle(r *Reply, server string, shape Shape) (o Outcome, err error) {
+	if shape >= atomicMulti {
+		return decodeAtomic(r, server, shape == conditionalMulti)
+	}
+	cells, judged := r.Cells, shape == Plain
 	f := fields{rest: r.Body}
 	for f.next() {
-		if f.tag == 1<<3|delimited {
+		switch f.tag {
+		case 1<<3 | delimited:
 			if cells, err = o.decodeResult(f.bytes, cells); err != nil {
 				return Outcome{}, err
 			}
+		case 2<<3 | varint:
+			o.Skipped, judged = shape != Plain && f.value == 0, true
 		}
 	}
-	if f.err == nil && len(cells) > 0 {
+	switch {
+	case f.err != nil:
+		return Outcome{}, f.err
+	case len(cells) > 0:
 		return Outcome{}, errExtraCells
+	case !judged:
+		return Outcome{}, errNoVerdict
 	}
-	return o, f.err
+	return o, nil
 }
 
 // decodeResult decodes a Result, and returns the cells that it did not take.

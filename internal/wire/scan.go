@@ -5,6 +5,7 @@ import (
 
 	"google.golang.org/protobuf/encoding/protowire"
 
+	"github.com/remora-hbase/remora/filter"
 	"github.com/remora-hbase/remora/hbase"
 	"github.com/remora-hbase/remora/internal/pb"
 )
@@ -21,32 +22,22 @@ type ScanSpec []byte
 // NewScanSpec encodes what s selects, and its direction. A reply is cut once it
 // passes pageSize bytes.
 func NewScanSpec(s *hbase.Scan, pageSize int) (ScanSpec, error) {
-	b, err := appendColumns(nil, 1, s.Columns)
-	if err != nil {
-		return nil, err
+	selection := hbase.Get{
+		Columns: s.Columns, Versions: s.Versions, TimeRange: s.TimeRange, FamilyTimeRanges: s.FamilyTimeRanges,
+		Filter: s.Filter, CellOffset: s.CellOffset, CellLimit: s.CellLimit,
+		NoCache: s.NoCache, Attributes: s.Attributes, Priority: s.Priority,
 	}
-	if b, err = appendVersions(b, 7, s.Versions); err != nil {
-		return nil, err
+	switch {
+	case !s.KeysOnly:
+	case s.Filter == nil && s.CellOffset == 0:
+		selection.Filter = filter.And(filter.FirstKeyOnlyFilter{}, filter.KeyOnly())
+	case s.Filter == nil:
+		selection.Filter = filter.KeyOnly()
+	default: // it may need every cell to judge a row
+		selection.Filter = filter.List{Filters: []filter.Filter{s.Filter, filter.KeyOnly()}}
 	}
-	if s.KeysOnly {
-		b = appendBytes(b, 5, keysOnlyFilter())
-	}
-	return appendBool(appendVarint(b, 10, uint64(pageSize)), 15, s.Reverse), nil
-}
-
-// keysOnlyFilter leaves one cell of each row, without its value.
-func keysOnlyFilter() []byte {
-	const pkg = "org.apache.hadoop.hbase.filter."
-	return Marshal(&pb.Filter{
-		Name: new(pkg + "FilterList"),
-		SerializedFilter: Marshal(&pb.FilterList{
-			Operator: pb.FilterList_MUST_PASS_ALL.Enum(),
-			Filters: []*pb.Filter{
-				{Name: new(pkg + "FirstKeyOnlyFilter")},
-				{Name: new(pkg + "KeyOnlyFilter"), SerializedFilter: Marshal(&pb.KeyOnlyFilter{LenAsVal: new(false)})},
-			},
-		}),
-	})
+	b, err := scanFields.append(nil, &selection)
+	return appendBool(appendVarint(b, 10, uint64(pageSize)), 15, s.Reverse), err
 }
 
 // A Fetch says how much one scan request asks for.
@@ -57,6 +48,8 @@ type Fetch struct {
 	Limit int
 	// Once asks for whole rows, with no heartbeat, and closes the scanner.
 	Once bool
+	// Priority is the request's.
+	Priority int
 }
 
 // OpenScanner returns the request that opens a scanner and fetches its first rows.
@@ -95,7 +88,7 @@ func (f Fetch) request(b []byte) *Request {
 	if 0 < f.Limit && f.Limit <= math.MaxInt32 {
 		b = appendVarint(b, 11, uint64(f.Limit))
 	}
-	return &Request{Method: "Scan", Param: b}
+	return &Request{Method: "Scan", Param: b, Priority: f.Priority}
 }
 
 // A Page is the reply to a scan request. Its rows point into the Reply.

@@ -2,10 +2,10 @@ package wire
 
 import (
 	"fmt"
-	"math"
+	"maps"
 	"slices"
-	"strconv"
 	"strings"
+	"time"
 	"unicode"
 
 	"github.com/remora-hbase/remora/hbase"
@@ -19,6 +19,35 @@ const regionNameOverhead = 2 + 13 + 34
 // CreateTable checks a new table and returns the request for it. Split keys may
 // come in any order.
 func CreateTable(schema hbase.TableSchema, splitKeys []string) (*pb.CreateTableRequest, error) {
+	table, err := TableSchema(schema)
+	if err != nil {
+		return nil, err
+	}
+	name := TableString(table.GetTableName())
+	splitKeys = slices.Sorted(slices.Values(splitKeys))
+	for i, key := range splitKeys {
+		if err := CheckSplitKey(name, key); err != nil {
+			return nil, err
+		}
+		if i > 0 && key == splitKeys[i-1] {
+			return nil, Invalid(fmt.Sprintf("split key %q is given twice", key))
+		}
+	}
+	return &pb.CreateTableRequest{TableSchema: table, SplitKeys: splitKeys}, nil
+}
+
+// CheckSplitKey refuses a key that cannot start a region.
+func CheckSplitKey(table, key string) error {
+	if room := MaxKeySize - len(table) - regionNameOverhead; len(key) > room {
+		return tooLarge("a split key", len(key), room)
+	} else if key == "" {
+		return Invalid("a split key is empty")
+	}
+	return nil
+}
+
+// TableSchema checks a schema and converts it.
+func TableSchema(schema hbase.TableSchema) (*pb.TableSchema, error) {
 	name, err := CanonicalTable(schema.Name)
 	if err != nil {
 		return nil, err
@@ -26,46 +55,78 @@ func CreateTable(schema hbase.TableSchema, splitKeys []string) (*pb.CreateTableR
 	if len(schema.Families) == 0 {
 		return nil, Invalid("a table needs at least one column family")
 	}
-	table := &pb.TableSchema{TableName: TableName(name)}
+	table := &pb.TableSchema{TableName: TableName(name), Attributes: bytesPairs(schema.Attributes)}
 	for i, f := range schema.Families {
-		if slices.ContainsFunc(schema.Families[:i], func(g hbase.Family) bool { return g.Name == f.Name }) {
+		if schema.Family(f.Name) != &schema.Families[i] {
 			return nil, Invalid(fmt.Sprintf("family %q is given twice", f.Name))
 		}
-		family, err := familySchema(f)
-		if err != nil {
+		if err := checkFamily(f); err != nil {
 			return nil, err
 		}
-		table.ColumnFamilies = append(table.ColumnFamilies, family)
+		table.ColumnFamilies = append(table.ColumnFamilies, &pb.ColumnFamilySchema{
+			Name: &f.Name, Attributes: bytesPairs(f.Settings()), Configuration: StringPairs(f.Configuration),
+		})
 	}
-
-	splitKeys = slices.Sorted(slices.Values(splitKeys))
-	for i, key := range splitKeys {
-		switch room := MaxKeySize - len(name) - regionNameOverhead; {
-		case key == "":
-			return nil, Invalid("a split key is empty")
-		case len(key) > room:
-			return nil, tooLarge("a split key", len(key), room)
-		case i > 0 && key == splitKeys[i-1]:
-			return nil, Invalid(fmt.Sprintf("split key %q is given twice", key))
-		}
-	}
-	return &pb.CreateTableRequest{TableSchema: table, SplitKeys: splitKeys}, nil
+	return table, nil
 }
 
-func familySchema(f hbase.Family) (*pb.ColumnFamilySchema, error) {
+func checkFamily(f hbase.Family) error {
 	// A family's name is also a folder's.
 	illegal := func(r rune) bool { return unicode.IsControl(r) || strings.ContainsRune(`:/\`, r) }
 	switch {
 	case f.Name == "" || f.Name[0] == '.' || f.Name == "recovered.edits" || strings.ContainsFunc(f.Name, illegal):
-		return nil, Invalid(fmt.Sprintf(`%q is not a family name: it cannot be empty, begin with a dot, or hold : / \ or a control character`, f.Name))
+		return Invalid(fmt.Sprintf(`%q is not a family name: it cannot be empty, begin with a dot, or hold : / \ or a control character`, f.Name))
 	case len(f.Name) > maxFamilySize:
-		return nil, tooLarge("the family name", len(f.Name), maxFamilySize)
-	case f.MaxVersions < 0:
-		return nil, Invalid(fmt.Sprintf("MaxVersions of family %q is %d", f.Name, f.MaxVersions))
+		return tooLarge("the family name", len(f.Name), maxFamilySize)
+	case f.MaxVersions < 0 || f.MinVersions < 0:
+		return Invalid(fmt.Sprintf("family %q keeps a negative number of versions", f.Name))
+	case f.TTL < 0 || f.TTL%time.Second != 0:
+		return Invalid(fmt.Sprintf("the TTL of family %q is %v, which is not a whole number of seconds", f.Name, f.TTL))
 	}
-	versions := strconv.Itoa(min(max(f.MaxVersions, 1), math.MaxInt32))
-	return &pb.ColumnFamilySchema{
-		Name:       &f.Name,
-		Attributes: []*pb.BytesBytesPair{{First: new("VERSIONS"), Second: &versions}},
-	}, nil
+	return nil
+}
+
+// SchemaOf converts a schema that the master sent. A setting that does not fit
+// its field stays an attribute, so that writing the schema back loses nothing.
+func SchemaOf(m *pb.TableSchema) hbase.TableSchema {
+	schema := hbase.TableSchema{Name: TableString(m.GetTableName()), Attributes: StringMap(m.GetConfiguration())}
+	for _, pair := range m.GetAttributes() {
+		schema.Attributes[pair.GetFirst()] = pair.GetSecond()
+	}
+	for _, family := range m.GetColumnFamilies() {
+		f := hbase.Family{Name: family.GetName(), Attributes: map[string]string{}, Configuration: StringMap(family.GetConfiguration())}
+		for _, pair := range family.GetAttributes() {
+			if edited := f; edited.Set(pair.GetFirst(), pair.GetSecond()) == nil {
+				f = edited
+			} else {
+				f.Attributes[pair.GetFirst()] = pair.GetSecond()
+			}
+		}
+		schema.Families = append(schema.Families, f)
+	}
+	return schema
+}
+
+func bytesPairs(settings map[string]string) (pairs []*pb.BytesBytesPair) {
+	for _, pair := range StringPairs(settings) {
+		pairs = append(pairs, &pb.BytesBytesPair{First: pair.Name, Second: pair.Value})
+	}
+	return pairs
+}
+
+// StringPairs converts a map to a sorted list.
+func StringPairs(settings map[string]string) (pairs []*pb.NameStringPair) {
+	for _, name := range slices.Sorted(maps.Keys(settings)) {
+		pairs = append(pairs, &pb.NameStringPair{Name: &name, Value: new(settings[name])})
+	}
+	return pairs
+}
+
+// StringMap converts a list to a map, which is never nil.
+func StringMap(pairs []*pb.NameStringPair) map[string]string {
+	settings := map[string]string{}
+	for _, pair := range pairs {
+		settings[pair.GetName()] = pair.GetValue()
+	}
+	return settings
 }

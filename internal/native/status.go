@@ -1,0 +1,50 @@
+package native
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/remora-hbase/remora/hbase"
+	"github.com/remora-hbase/remora/internal/pb"
+	"github.com/remora-hbase/remora/internal/wire"
+)
+
+func (t *Transport) clusterStatus(ctx context.Context, options ...pb.Option) (*pb.ClusterStatus, error) {
+	var reply pb.GetClusterStatusResponse
+	err := t.ask(ctx, "GetClusterStatus", &pb.GetClusterStatusRequest{Options: options}, &reply)
+	return reply.GetClusterStatus(), err
+}
+
+// Status implements driver.Admin.
+func (t *Transport) Status(ctx context.Context) (hbase.ClusterStatus, error) {
+	m, err := t.clusterStatus(ctx)
+	if err != nil {
+		return hbase.ClusterStatus{}, named("status", "", err)
+	}
+	status := hbase.ClusterStatus{
+		ID: m.GetClusterId().GetClusterId(), Version: m.GetHbaseVersion().GetVersion(), BalancerOn: m.GetBalancerOn(),
+		Master: wire.ServerAddr(m.GetMaster()), BackupMasters: addresses(m.GetBackupMasters()), DeadServers: addresses(m.GetDeadServers()),
+	}
+	for _, live := range m.GetLiveServers() {
+		load := live.GetServerLoad()
+		status.Servers = append(status.Servers, hbase.ServerStatus{
+			Addr: wire.ServerAddr(live.GetServer()), StartCode: int64(live.GetServer().GetStartCode()),
+			Regions: len(load.GetRegionLoads()), RequestsPerSecond: int64(load.GetNumberOfRequests()),
+			UsedHeapMB: int(load.GetUsedHeap_MB()), MaxHeapMB: int(load.GetMaxHeap_MB()),
+		})
+	}
+	slices.SortFunc(status.Servers, func(a, b hbase.ServerStatus) int { return strings.Compare(a.Addr, b.Addr) })
+	for _, region := range m.GetRegionsInTransition() {
+		status.RegionsInTransition = append(status.RegionsInTransition, string(region.GetSpec().GetValue()))
+	}
+	return status, nil
+}
+
+func addresses(names []*pb.ServerName) (addrs []string) {
+	for _, name := range names {
+		addrs = append(addrs, wire.ServerAddr(name))
+	}
+	slices.Sort(addrs)
+	return addrs
+}

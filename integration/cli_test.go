@@ -1,5 +1,3 @@
-//go:build realhbase
-
 package integration
 
 import (
@@ -112,5 +110,80 @@ func TestBenchCommand(t *testing.T) {
 		{"bench get --reuse --rows 4000", 1, "row not found"},
 		{"count $T", 0, "2000\n"},
 		{"drop $T --yes", 0, ""},
+	})
+}
+
+func TestDataCommands(t *testing.T) {
+	session(t, createTable(t), []step{
+		{`incr $T r d:n`, 0, "1\n"},
+		{`incr $T r d:n -5`, 0, "-4\n"},
+		{`incr $T r d:n 1.5`, 2, "whole number"},
+		{`put $T a d:q=it's e:q=old --at 5`, 0, ""},
+		{`put $T a e:q=new --at 1970-01-01T00:00:01Z`, 0, ""},
+		{`incr $T a d:q`, 1, "not a long"},
+		{`scan $T --columns e:q,d:n --format csv`, 0, "key,column,value\na,e:q,new\nr,d:n,\\xFF\\xFF\\xFF\\xFF\\xFF\\xFF\\xFF\\xFC\n"},
+		{`scan $T --filter ValueFilter(=,'binary:it\x27s') --format csv`, 0, "key,column,value\na,d:q,it's\n"},
+		{`count $T --filter NumberFilter('d','n',<,'long:0')`, 0, "1\n"},
+		{`get $T a e --until 1000 --timestamps --format csv`, 0, "key,column,timestamp,value\na,e:q,5,old\n"},
+		{`scan $T --filter PrefixFilter('\x27\x00',)x`, 2, "position 26"},
+		{`scan $T --columns e --filter SingleColumnValueFilter('d','q',=,'binary:x')`, 2, "must select it"},
+		{`delete $T a e:q --version 1000`, 0, ""},
+		{`delete $T a d --up-to 4`, 0, ""},
+		{`get $T a --format jsonl`, 0, `{"key":"a","cells":{"d:q":"it's","e:q":"old"}}` + "\n"},
+	})
+}
+
+func TestAdminCommands(t *testing.T) {
+	table := "ns" + tableName() + ":t"
+	namespace, _, _ := strings.Cut(table, ":")
+	output := func(line string) string {
+		status, stdout, stderr := command(t, table, line)
+		equal(t, line+": "+stderr, status, 0)
+		return stdout
+	}
+	contains := func(line string, parts ...string) {
+		t.Helper()
+		for stdout := output(line); len(parts) > 0; parts = parts[1:] {
+			if !strings.Contains(stdout, parts[0]) {
+				t.Errorf("remora %s printed %q, which lacks %q", line, stdout, parts[0])
+			}
+		}
+	}
+	session(t, table, []step{
+		{"namespace create " + namespace, 0, ""},
+		{"namespace frob", 2, "no command"},
+		{`create $T d e --split m --set d:ttl=24h --set OWNER=me`, 0, ""},
+		{`alter $T --drop e`, 2, "--yes"},
+		{`alter $T --set VERSIONS=2`, 2, "family's setting"},
+		{`alter $T --set d:VERSIONS=many`, 2, "VERSIONS"},
+		{`alter $T --add f --drop e --yes --set f:versions=4`, 0, ""},
+		{`put $T r d:q=1`, 0, ""},
+		{`snapshot create $T ` + namespace, 0, ""},
+		{`truncate $T`, 2, "--yes"},
+		{`truncate $T --yes`, 0, ""},
+		{`count $T`, 0, "0\n"},
+		{`split $T c`, 0, ""},
+		{`move $T z`, 0, ""},
+		{`merge $T z`, 1, "last"},
+		{`flush $T`, 0, ""},
+		{`compact $T --major`, 0, ""},
+	})
+	contains("regions $T --format json", `"end":"c"`, `"start":"m"`)
+	contains("describe $T --format csv", ",enabled,true\n", ",OWNER,me\n", "d,TTL,86400\n", "f,VERSIONS,4\n")
+	contains("describe $T --format json", `"enabled":true`, `"VERSIONS":"4"`)
+	contains("snapshot ls --format csv", namespace+","+table+",20")
+	contains("namespace ls", "\n"+namespace+"\n")
+	contains("status --format jsonl", `"role":"region server"`, `"version":"2.6.4`)
+	session(t, table, []step{
+		{`snapshot clone ` + namespace + ` $T`, 1, "already exists"},
+		{`snapshot restore --yes ` + namespace, 0, ""},
+		{`count $T`, 0, "1\n"},
+		{`disable $T`, 0, ""},
+		{`count $T`, 1, "disabled"},
+		{`enable $T`, 0, ""},
+		{`snapshot drop --yes ` + namespace, 0, ""},
+		{`namespace drop ` + namespace, 1, "empty"},
+		{`drop $T --yes`, 0, ""},
+		{`namespace drop ` + namespace, 0, ""},
 	})
 }

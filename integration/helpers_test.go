@@ -1,5 +1,3 @@
-//go:build realhbase
-
 package integration
 
 import (
@@ -78,6 +76,11 @@ func eventually(t testing.TB, check func() error) {
 
 type option = func(*remora.Config)
 
+// viaRegistry lets a tap see the master, which may share ZooKeeper's address.
+func viaRegistry(cfg *remora.Config) {
+	cfg.ZooKeeper, cfg.Registry = nil, []string{strings.TrimPrefix(registryURL(), "hbase+rpc://")}
+}
+
 // connect returns a client that is closed with the test. Its timeout is long,
 // since the cluster shares its cores with the tests.
 func connect(t testing.TB, options ...option) *remora.Client {
@@ -93,6 +96,11 @@ func connect(t testing.TB, options ...option) *remora.Client {
 	return client
 }
 
+func newAdmin(t testing.TB) *admin.Admin {
+	t.Helper()
+	return admin.New(connect(t))
+}
+
 var tables atomic.Int32
 
 func tableName() string { return fmt.Sprint("t", tables.Add(1)) }
@@ -106,16 +114,26 @@ func createTable(t testing.TB, splitKeys ...string) string {
 
 func createNamed(t testing.TB, name string, splitKeys ...string) string {
 	t.Helper()
-	a := admin.New(connect(t))
-	must(t, a.CreateTable(t.Context(), hbase.TableSchema{
+	return createFrom(t, hbase.TableSchema{
 		Name: name, Families: []hbase.Family{{Name: "d", MaxVersions: 3}, {Name: "e", MaxVersions: 3}},
-	}, splitKeys...))
+	}, splitKeys...)
+}
+
+func createFrom(t testing.TB, schema hbase.TableSchema, splitKeys ...string) string {
+	t.Helper()
+	dropLater(t, schema.Name)
+	must(t, newAdmin(t).CreateTable(t.Context(), schema, splitKeys...))
+	return schema.Name
+}
+
+func dropLater(t testing.TB, table string) {
+	t.Helper()
+	a := newAdmin(t)
 	t.Cleanup(func() {
-		if err := a.DropTable(context.Background(), name); !errors.Is(err, hbase.ErrTableNotFound) {
+		if err := a.DropTable(context.Background(), table); !errors.Is(err, hbase.ErrTableNotFound) {
 			must(t, err)
 		}
 	})
-	return name
 }
 
 func newTable(t testing.TB, splitKeys ...string) *remora.Table {

@@ -1,5 +1,3 @@
-//go:build realhbase
-
 package integration
 
 import (
@@ -38,7 +36,7 @@ func TestEveryWayToNameTheCluster(t *testing.T) {
 // Tables whose names begin alike are neighbours in meta.
 func TestAwkwardKeysAndNames(t *testing.T) {
 	namespace := "ns" + tableName()
-	java(t, "namespace", namespace)
+	must(t, newAdmin(t).CreateNamespace(t.Context(), hbase.Namespace{Name: namespace}))
 	keys := awkwardKeys()
 	names := []string{namespace + ":t", namespace + ":t-", namespace + ":t.1", namespace}
 	for _, name := range names {

@@ -177,7 +177,7 @@ func TestCallsOutlastPausesAndCrashes(t *testing.T) {
 	name := createTable(t, numbered(250, 2000, 250)...)
 	keys := numbered(0, 2000, 1)
 	viaZooKeeper := connect(t, pageSize(4096))
-	viaRegistry := connect(t, func(cfg *remora.Config) { cfg.ZooKeeper, cfg.Registry = nil, []string{cluster.Master.Addr()} })
+	viaMaster := connect(t, viaRegistry)
 	fill(t, viaZooKeeper.Table(name), keys)
 
 	var (
@@ -187,7 +187,7 @@ func TestCallsOutlastPausesAndCrashes(t *testing.T) {
 	defer workers.Wait()
 	defer stop.Store(true)
 	for i := range 8 {
-		table := []*remora.Client{viaZooKeeper, viaRegistry}[i%2].Table(name)
+		table := []*remora.Client{viaZooKeeper, viaMaster}[i%2].Table(name)
 		workers.Go(func() {
 			for n := 0; !stop.Load(); n++ {
 				key, want := keys[i*250], fmt.Sprint(n)
@@ -224,7 +224,7 @@ func TestCallsOutlastPausesAndCrashes(t *testing.T) {
 	cluster.Master.Kill()
 	listed := make(chan error, 1)
 	go func() {
-		names, err := admin.New(viaRegistry).ListTables(t.Context())
+		names, err := admin.New(viaMaster).ListTables(t.Context())
 		if err == nil && !slices.Contains(names, name) {
 			err = fmt.Errorf("the tables are %q", names)
 		}

@@ -22,7 +22,8 @@ import (
 // hbaseProtoClasses hold the descriptors that ours are compared with.
 var hbaseProtoClasses = []string{
 	"HBaseProtos", "CellProtos", "ClientProtos", "RPCProtos", "FilterProtos", "MasterProtos",
-	"RegistryProtos", "ZooKeeperProtos", "ErrorHandlingProtos",
+	"RegistryProtos", "ZooKeeperProtos", "ErrorHandlingProtos", "ComparatorProtos", "AdminProtos", "SnapshotProtos",
+	"ClusterStatusProtos", "ClusterIdProtos", "FSProtos",
 }
 
 func TestMessagesMatchHBasesDescriptors(t *testing.T) {

@@ -1,5 +1,3 @@
-//go:build realhbase
-
 package integration
 
 import (
@@ -99,7 +97,10 @@ func TestBadRequestsFailOnlyTheirCallers(t *testing.T) {
 	// HBase fails a region's whole run of puts for one cell that is too large.
 	client, tap := tapped(t, func(cfg *remora.Config) { cfg.Attempts = 1 })
 	name := createTable(t, "0000200")
-	java(t, "configure", name, "hbase.server.keyvalue.maxsize", "1000")
+	must(t, newAdmin(t).AlterTable(t.Context(), name, func(schema *hbase.TableSchema) error {
+		schema.Set("hbase.server.keyvalue.maxsize", "1000")
+		return nil
+	}))
 	table, keys := client.Table(name), numbered(0, 400, 1)
 	fill(t, table, keys)
 	tap.setDelay(5 * time.Millisecond)

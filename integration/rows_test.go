@@ -1,5 +1,3 @@
-//go:build realhbase
-
 package integration
 
 import (
@@ -171,7 +169,7 @@ func TestHopelessCallsFailAtOnce(t *testing.T) {
 	table, missing := client.Table(createTable(t, "m")), client.Table("missing")
 	warm := client.Table(createTable(t, "m"))
 	fill(t, warm, []string{"a", "z"})
-	java(t, "disable", warm.Name())
+	must(t, newAdmin(t).DisableTable(t.Context(), warm.Name()))
 	cold := connect(t).Table(warm.Name())
 
 	ctx, small := t.Context(), values("d:q=v")
@@ -211,7 +209,7 @@ func TestHopelessCallsFailAtOnce(t *testing.T) {
 		}
 	}
 
-	java(t, "enable", warm.Name())
+	must(t, newAdmin(t).EnableTable(ctx, warm.Name()))
 	must(t, getFilled(ctx, warm, "a"))
 }
 

@@ -1,10 +1,10 @@
-//go:build realhbase
-
 package integration
 
 import (
 	"bytes"
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -58,21 +58,25 @@ func TestScanMatchesAModel(t *testing.T) {
 			}
 			scan := hbase.Scan{
 				Start: low, Stop: high, Reverse: rapid.Bool().Draw(t, "reverse"), KeysOnly: rapid.Bool().Draw(t, "keysOnly"),
-				Prefix: rapid.OneOf(rapid.Just(""), rapid.SampledFrom(awkward), bound).Draw(t, "prefix"),
-				Limit:  rapid.IntRange(0, 30).Draw(t, "limit"),
+				Prefix:       rapid.OneOf(rapid.Just(""), rapid.SampledFrom(awkward), bound).Draw(t, "prefix"),
+				Limit:        rapid.IntRange(0, 30).Draw(t, "limit"),
+				ExcludeStart: rapid.Bool().Draw(t, "excludeStart"), IncludeStop: rapid.Bool().Draw(t, "includeStop"),
 			}
 			want := slices.DeleteFunc(slices.Clone(keys), func(key string) bool {
-				outside := key < low || high != "" && key >= high
+				withLow, withHigh := !scan.ExcludeStart, scan.IncludeStop
 				if scan.Reverse {
-					outside = key <= low || high != "" && key > high
+					withLow, withHigh = withHigh, withLow
 				}
+				outside := key < low || key == low && !withLow || high != "" && (key > high || key == high && !withHigh)
 				return outside || !strings.HasPrefix(key, scan.Prefix)
 			})
 			if scan.Reverse {
 				scan.Start, scan.Stop = high, low
 				slices.Reverse(want)
 			}
+			checkParallel(t, tables[0], scan, want)
 			if scan.Limit > 0 {
+				checkPages(t, tables[0], scan, want)
 				want = want[:min(len(want), scan.Limit)]
 			}
 
@@ -88,6 +92,72 @@ func TestScanMatchesAModel(t *testing.T) {
 			}
 		}
 	})
+}
+
+// checkParallel and checkPages take all the keys of a scan, whatever its limit.
+func checkParallel(t *rapid.T, table *remora.Table, scan hbase.Scan, keys []string) {
+	scan.Parallel = 3
+	rows, err := scanRows(t.Context(), table, scan)
+	must(t, err)
+	count, err := table.Count(t.Context(), scan)
+	must(t, err)
+	want := min(len(keys), cmp.Or(scan.Limit, len(keys)))
+	got := slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(keysOf(rows)))), func(key string) bool { return !slices.Contains(keys, key) })
+	equal(t, "parallel rows, distinct ones in range, and count", []int{len(rows), len(got), int(count)}, []int{want, want, want})
+}
+
+func checkPages(t *rapid.T, table *remora.Table, scan hbase.Scan, keys []string) {
+	var got []string
+	for token, more := "", true; more; more = token != "" {
+		rows, next, err := table.ScanPage(t.Context(), scan, token)
+		must(t, err)
+		equal(t, "rows in a page", len(rows), min(scan.Limit, len(keys)-len(got)))
+		got, token = append(got, keysOf(rows)...), next
+		equal(t, "a token for more", token != "", len(got) < len(keys))
+	}
+	equal(t, "keys by pages", got, keys)
+}
+
+func TestPageTokenServesOnlyItsOwnScan(t *testing.T) {
+	table := newTable(t)
+	fill(t, table, numbered(0, 10, 1))
+	scan := hbase.Scan{Start: "0000003", Limit: 2}
+	_, token, err := table.ScanPage(t.Context(), scan, "")
+	must(t, err)
+	rows, _, err := connect(t).Table(table.Name()).ScanPage(t.Context(), hbase.Scan{Start: scan.Start, Limit: 3}, token)
+	must(t, err)
+	equal(t, "another client's page", keysOf(rows), numbered(5, 8, 1))
+
+	refused := func(scan hbase.Scan, token string) {
+		_, _, err := table.ScanPage(t.Context(), scan, token)
+		wantErr(t, err, hbase.ErrInvalid)
+	}
+	refused(hbase.Scan{Limit: 2}, token)
+	refused(hbase.Scan{Start: scan.Start, Limit: 2, Reverse: true}, token)
+	refused(hbase.Scan{Start: scan.Start}, "")
+	for _, bad := range []string{token[:len(token)-2], token + "A", "x", "not base64!"} {
+		refused(scan, bad)
+	}
+}
+
+func TestParallelScanSurvivesRegionChanges(t *testing.T) {
+	table := connect(t, pageSize(4096)).Table(createTable(t, numbered(250, 2000, 250)...))
+	keys := numbered(0, 2000, 1)
+	fill(t, table, keys)
+	changes := map[int]func(){
+		10:  func() { splitRegion(t, table.Name(), keys[450]) },
+		20:  func() { mergeRegions(t, table.Name(), keys[700]) },
+		100: func() { moveRegion(t, table.Name(), keys[0]) },
+	}
+	var got []string
+	for row, err := range table.Scan(t.Context(), hbase.Scan{Parallel: 3}) {
+		must(t, errors.Join(err, checkFilled(row, row.Key)))
+		if change := changes[len(got)]; change != nil {
+			change()
+		}
+		got = append(got, row.Key)
+	}
+	equal(t, "keys", slices.Sorted(slices.Values(got)), keys)
 }
 
 func TestShortScanIsOneRequest(t *testing.T) {

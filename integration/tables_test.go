@@ -1,5 +1,3 @@
-//go:build realhbase
-
 package integration
 
 import (
@@ -34,7 +32,7 @@ func TestCreateListDrop(t *testing.T) {
 	fill(t, table, []string{"d"})
 	equal(t, "rows of the new table", scanKeys(t, table, hbase.Scan{}), []string{"d"})
 
-	java(t, "disable", name)
+	must(t, a.DisableTable(t.Context(), name))
 	must(t, other.DropTable(t.Context(), name))
 	equal(t, "listed after drop", listed(), false)
 	wantErr(t, getFilled(t.Context(), table, "d"), hbase.ErrTableNotFound)
@@ -63,7 +61,7 @@ func TestCreateRefusesBadTables(t *testing.T) {
 
 // The nonce makes the master answer a repeated request with the same procedure.
 func TestCreateSurvivesALostReply(t *testing.T) {
-	client, tap := tapped(t)
+	client, tap := tapped(t, viaRegistry)
 	a, name := admin.New(client), tableName()
 	requests := tap.onNth(1, isMethod("CreateTable"), cut)
 	must(t, a.CreateTable(t.Context(), hbase.TableSchema{Name: name, Families: []hbase.Family{{Name: "d"}}}))

@@ -1,11 +1,17 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
+	"strconv"
 	"strings"
+	"time"
+	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 
+	"github.com/remora-hbase/remora/filter"
+	"github.com/remora-hbase/remora/hbase"
 	"github.com/remora-hbase/remora/internal/bytetext"
 )
 
@@ -22,6 +28,21 @@ func takes(cmd *cobra.Command, args []string) error {
 		return fmt.Errorf("unexpected argument %q", args[len(names)])
 	}
 	return nil
+}
+
+// shieldNumbers escapes the sign of each negative number that is an argument, or
+// it would be taken for a flag. It never returns nil, for which cobra would read
+// os.Args.
+func shieldNumbers(args []string) []string {
+	shielded := append([]string{}, args...)
+	for i := 1; i < len(args); i++ {
+		digits, negative := strings.CutPrefix(args[i], "-")
+		flagValue := strings.HasPrefix(args[i-1], "--") && !strings.Contains(args[i-1], "=")
+		if negative && !flagValue && digits != "" && strings.Trim(digits, "0123456789") == "" {
+			shielded[i] = `\x2D` + digits
+		}
+	}
+	return shielded
 }
 
 // parseAll turns arguments into the bytes that they stand for.
@@ -46,4 +67,59 @@ func (f bytesFlag) String() string { return bytetext.Escape(*f.to) }
 func (f bytesFlag) Set(text string) (err error) {
 	*f.to, err = bytetext.Parse(text)
 	return err
+}
+
+// A filterFlag is an expression of the filter language. Its strings stand for
+// bytes, as every argument does.
+type filterFlag struct{ to *filter.Filter }
+
+func (f filterFlag) Type() string { return "filter" }
+
+func (f filterFlag) String() string { return "" }
+
+func (f filterFlag) Set(text string) error {
+	// An escaped quote is data, so it must not end its string.
+	expression, err := bytetext.Parse(strings.ReplaceAll(text, `\x27`, `\x27\x27`))
+	if err != nil {
+		return err
+	}
+	parsed, err := filter.Parse(expression)
+	if e, ok := errors.AsType[*filter.SyntaxError](err); ok {
+		e.Position = typedPosition(text, e.Position)
+	}
+	*f.to = filter.And(*f.to, parsed)
+	return err
+}
+
+// typedPosition converts a position in an expression to one in the text that
+// stood for it.
+func typedPosition(text string, position int) int {
+	at := 0
+	for ; position > 1 && at < len(text); position, at = position-1, at+1 {
+		if strings.HasPrefix(text[at:], `\x27`) {
+			position--
+		}
+		if strings.HasPrefix(text[at:], `\x`) {
+			at += len(`x00`)
+		}
+	}
+	return utf8.RuneCountInString(text[:min(at, len(text))]) + 1
+}
+
+// A timeFlag is a timestamp in milliseconds, or a time as RFC 3339 spells it.
+type timeFlag struct{ to *hbase.Timestamp }
+
+func (f timeFlag) Type() string { return "time" }
+
+func (f timeFlag) String() string { return "" }
+
+func (f timeFlag) Set(text string) error {
+	millis, err := strconv.ParseInt(text, 10, 64)
+	if t, timeErr := time.Parse(time.RFC3339, text); timeErr == nil {
+		millis, err = t.UnixMilli(), nil
+	}
+	if *f.to = hbase.At(millis); err != nil || millis < 0 {
+		return errors.New("it is neither Unix milliseconds nor a time such as 2027-01-31T12:00:00Z")
+	}
+	return nil
 }

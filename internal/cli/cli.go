@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/remora-hbase/remora"
+	"github.com/remora-hbase/remora/admin"
 	"github.com/remora-hbase/remora/hbase"
 	"github.com/remora-hbase/remora/internal/bytetext"
 )
@@ -41,7 +42,7 @@ type app struct {
 func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	a := &app{stdout: stdout, stderr: stderr, format: formatTable}
 	root := a.rootCommand()
-	root.SetArgs(append([]string{}, args...)) // given nil, cobra would read os.Args
+	root.SetArgs(shieldNumbers(args))
 	root.SetOut(stdout)
 	root.SetErr(stderr)
 	cmd, err := root.ExecuteContextC(ctx)
@@ -70,7 +71,8 @@ func (a *app) rootCommand() *cobra.Command {
 Name the cluster with --url or REMORA_URL, or with --site or HBASE_CONF_DIR.
 
 In arguments and output, printable UTF-8 stands as it is, and any other byte,
-or a backslash, is \xNN. Put -- before arguments that begin with a dash.`,
+or a backslash, is \xNN. Put -- before arguments that begin with a dash and are
+not numbers.`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
@@ -79,11 +81,18 @@ or a backslash, is \xNN. Put -- before arguments that begin with a dash.`,
 	flags.StringVar(&a.site, "site", "", "an hbase-site.xml `FILE`")
 	flags.DurationVar(&a.timeout, "timeout", 0, "the limit for the command, or in a scan for each wait (default 30s)")
 	flags.Var(&a.format, "format", "the output `FORMAT`: table, json, jsonl or csv")
-	root.AddCommand(
-		a.createCommand(), a.listCommand(), a.dropCommand(),
-		a.putCommand(), a.getCommand(), a.deleteCommand(),
-		a.scanCommand(), a.countCommand(), a.benchCommand(),
-	)
+	root.AddCommand(a.devCommand(), a.benchCommand())
+	group := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title})
+		for _, cmd := range commands {
+			cmd.GroupID = title
+			root.AddCommand(cmd)
+		}
+	}
+	group("Rows:", a.getCommand(), a.putCommand(), a.incrCommand(), a.deleteCommand(), a.scanCommand(), a.countCommand())
+	group("Tables:", a.listCommand(), a.createCommand(), a.describeCommand(), a.alterCommand(), a.enableCommand(), a.disableCommand(),
+		a.truncateCommand(), a.dropCommand(), a.namespaceCommand(), a.snapshotCommand())
+	group("Cluster:", a.statusCommand(), a.regionsCommand(), a.moveCommand(), a.splitCommand(), a.mergeCommand(), a.flushCommand(), a.compactCommand())
 	return root
 }
 
@@ -92,6 +101,11 @@ type work func(ctx context.Context, client *remora.Client) error
 
 // once connects and does one operation, all under one deadline.
 func (a *app) once(cmd *cobra.Command, w work) error { return a.connect(cmd, true, w) }
+
+// administer is once for work that needs an Admin.
+func (a *app) administer(cmd *cobra.Command, w func(context.Context, *admin.Admin) error) error {
+	return a.once(cmd, func(ctx context.Context, client *remora.Client) error { return w(ctx, admin.New(client)) })
+}
 
 // streaming connects and does work of any length, in which each wait is bounded.
 func (a *app) streaming(cmd *cobra.Command, w work) error { return a.connect(cmd, false, w) }
@@ -128,7 +142,7 @@ func (a *app) config(cmd *cobra.Command) (remora.Config, error) {
 	case err != nil:
 		return cfg, err
 	case len(cfg.ZooKeeper)+len(cfg.Registry) == 0:
-		return cfg, fmt.Errorf("%w: pass --url hbase+zk://host:2181/hbase or --site hbase-site.xml, or set REMORA_URL or HBASE_CONF_DIR", remora.ErrNoCluster)
+		return cfg, fmt.Errorf("%w: pass --url hbase+zk://host:2181/hbase or --site hbase-site.xml, or set REMORA_URL or HBASE_CONF_DIR; 'remora dev' starts one to try things on", remora.ErrNoCluster)
 	case !cmd.Flags().Changed("timeout"):
 	case a.timeout <= 0:
 		return cfg, fmt.Errorf("--timeout %v is not above zero", a.timeout)

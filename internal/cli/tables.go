@@ -6,76 +6,63 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/remora-hbase/remora"
 	"github.com/remora-hbase/remora/admin"
-	"github.com/remora-hbase/remora/hbase"
 )
 
-func (a *app) createCommand() *cobra.Command {
-	var (
-		splits   []string
-		versions int
-	)
-	cmd := &cobra.Command{
-		Use:     "create TABLE FAMILY...",
-		Short:   "Create a table",
-		Example: "  remora create users d --split g --split p",
-		Args:    takes,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			families, err := parseAll(args[1:])
-			if err != nil {
-				return err
-			}
-			if splits, err = parseAll(splits); err != nil {
-				return err
-			}
-			schema := hbase.TableSchema{Name: args[0]}
-			for _, name := range families {
-				schema.Families = append(schema.Families, hbase.Family{Name: name, MaxVersions: versions})
-			}
-			return a.once(cmd, func(ctx context.Context, client *remora.Client) error {
-				return admin.New(client).CreateTable(ctx, schema, splits...)
-			})
-		},
+// An action is the body of a command that takes plain arguments and an Admin.
+type action func(ctx context.Context, admin *admin.Admin, args []string) error
+
+func (a *app) adminCommand(use, short string, act action) *cobra.Command {
+	return &cobra.Command{Use: use, Short: short, Args: takes, RunE: func(cmd *cobra.Command, args []string) error {
+		args, err := parseAll(args)
+		if err != nil {
+			return err
+		}
+		return a.administer(cmd, func(ctx context.Context, admin *admin.Admin) error { return act(ctx, admin, args) })
+	}}
+}
+
+// onName makes an action of a method that takes one name.
+func onName(method func(*admin.Admin, context.Context, string) error) action {
+	return func(ctx context.Context, admin *admin.Admin, args []string) error { return method(admin, ctx, args[0]) }
+}
+
+// confirmed makes a command need --yes. The warning's verb takes its first argument.
+func confirmed(cmd *cobra.Command, warning string) *cobra.Command {
+	yes := cmd.Flags().Bool("yes", false, "confirm that data is to be lost")
+	cmd.PreRunE = func(_ *cobra.Command, args []string) error {
+		if !*yes {
+			return fmt.Errorf("this "+warning+"; add --yes to go ahead", args[0])
+		}
+		return nil
 	}
-	cmd.Flags().StringArrayVar(&splits, "split", nil, "start a region at this `KEY`; can be repeated")
-	cmd.Flags().IntVar(&versions, "versions", 1, "keep `N` versions of each column")
 	return cmd
 }
 
 func (a *app) listCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:   "ls",
-		Short: "List the tables",
-		Args:  takes,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			return a.once(cmd, func(ctx context.Context, client *remora.Client) error {
-				names, err := admin.New(client).ListTables(ctx)
-				if err != nil {
-					return err
-				}
-				return a.printNames("table", names)
-			})
-		},
-	}
+	return a.adminCommand("ls", "List the tables", func(ctx context.Context, admin *admin.Admin, _ []string) error {
+		names, err := admin.ListTables(ctx)
+		if err != nil {
+			return err
+		}
+		return a.printNames("table", names)
+	})
+}
+
+func (a *app) enableCommand() *cobra.Command {
+	return a.adminCommand("enable TABLE", "Open a table's regions", onName((*admin.Admin).EnableTable))
+}
+
+func (a *app) disableCommand() *cobra.Command {
+	return a.adminCommand("disable TABLE", "Close a table's regions", onName((*admin.Admin).DisableTable))
+}
+
+func (a *app) truncateCommand() *cobra.Command {
+	cmd := a.adminCommand("truncate TABLE", "Delete every row, and keep the table and its splits", onName((*admin.Admin).TruncateTable))
+	return confirmed(cmd, "deletes every row of table %s")
 }
 
 func (a *app) dropCommand() *cobra.Command {
-	var yes bool
-	cmd := &cobra.Command{
-		Use:     "drop TABLE",
-		Short:   "Delete a table and all its data",
-		Example: "  remora drop users --yes",
-		Args:    takes,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if !yes {
-				return fmt.Errorf("this deletes table %s and all its data; add --yes to go ahead", args[0])
-			}
-			return a.once(cmd, func(ctx context.Context, client *remora.Client) error {
-				return admin.New(client).DropTable(ctx, args[0])
-			})
-		},
-	}
-	cmd.Flags().BoolVar(&yes, "yes", false, "confirm that the data is to be deleted")
-	return cmd
+	cmd := a.adminCommand("drop TABLE", "Delete a table and all its data", onName((*admin.Admin).DropTable))
+	return confirmed(cmd, "deletes table %s and all its data")
 }

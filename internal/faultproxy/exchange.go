@@ -2,14 +2,11 @@ package faultproxy
 
 import (
 	"bytes"
-	"encoding/binary"
 	"io"
 	"sync"
 	"sync/atomic"
 
-	"google.golang.org/protobuf/encoding/protowire"
-	"google.golang.org/protobuf/proto"
-
+	"github.com/remora-hbase/remora/internal/frame"
 	"github.com/remora-hbase/remora/internal/pb"
 )
 
@@ -54,17 +51,7 @@ func (e *Exchange) Frame() []byte {
 	if e.Raw != nil {
 		return e.Raw
 	}
-	header := &pb.ResponseHeader{CallId: e.Header.CallId, Exception: e.Exception}
-	if e.Exception == nil && len(e.Cells) > 0 {
-		header.CellBlockMeta = &pb.CellBlockMeta{Length: new(uint32(len(e.Cells)))}
-	}
-	encoded, _ := proto.Marshal(header) // cannot fail: no field is required
-	frame := protowire.AppendBytes(make([]byte, 4), encoded)
-	if e.Exception == nil {
-		frame = append(protowire.AppendBytes(frame, e.Result), e.Cells...)
-	}
-	binary.BigEndian.PutUint32(frame, uint32(len(frame)-4))
-	return frame
+	return frame.Reply(e.Header.GetCallId(), e.Exception, e.Result, e.Cells)
 }
 
 // ReadRequests reads a client's side of a connection, and calls each with every
@@ -73,39 +60,16 @@ func ReadRequests(r io.Reader, each func(*Exchange) bool) {
 	if _, err := io.ReadFull(r, make([]byte, len("HBas")+2)); err != nil {
 		return
 	}
-	if _, err := readFrame(r); err != nil { // the connection header
+	if _, err := frame.Read(r); err != nil { // the connection header
 		return
 	}
 	for {
 		e := &Exchange{Header: &pb.RequestHeader{}}
 		var err error
-		if e.Param, _, err = readMessage(r, e.Header); err != nil || !each(e) {
+		if e.Param, _, err = frame.ReadMessage(r, e.Header); err != nil || !each(e) {
 			return
 		}
 	}
-}
-
-func readFrame(r io.Reader) ([]byte, error) {
-	var size uint32
-	if err := binary.Read(r, binary.BigEndian, &size); err != nil {
-		return nil, err
-	}
-	frame := make([]byte, size)
-	_, err := io.ReadFull(r, frame)
-	return frame, err
-}
-
-func readMessage(r io.Reader, header proto.Message) (body, cells []byte, err error) {
-	frame, err := readFrame(r)
-	if err != nil {
-		return nil, nil, err
-	}
-	encoded, n := protowire.ConsumeBytes(frame)
-	if n < 0 {
-		return nil, nil, protowire.ParseError(n)
-	}
-	body, m := protowire.ConsumeBytes(frame[n:]) // absent after an exception
-	return body, frame[n+max(m, 0):], proto.Unmarshal(encoded, header)
 }
 
 // A session pairs one connection's replies with their requests.
@@ -131,7 +95,7 @@ func (s *session) forwardRequests(server io.Writer, client io.Reader) {
 func (s *session) forwardReplies(client io.Writer, server io.Reader) {
 	for {
 		var header pb.ResponseHeader
-		result, cells, err := readMessage(server, &header)
+		result, cells, err := frame.ReadMessage(server, &header)
 		if err != nil {
 			return
 		}

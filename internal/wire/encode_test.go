@@ -161,7 +161,7 @@ func TestBadMutationsAreRefused(t *testing.T) {
 		"has no family":            hbase.NewDelete("r", ":q"),
 		"family name is 128 bytes": hbase.NewDelete("r", strings.Repeat("f", 128)),
 		"not family:qualifier":     hbase.NewPut("r").Set("f", nil),
-		"delete has a value":       hbase.NewDelete("r").Set("f:q", []byte{}),
+		"has a value in a delete":  hbase.NewDelete("r").Set("f:q", []byte{}),
 		`cell "f:q" is 1027 bytes`: hbase.NewPut("r").Set("f:q", make([]byte, 1000)),
 	} {
 		err := new(Action).Mutation(m, 1026, Nonce{})

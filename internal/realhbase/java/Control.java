@@ -13,7 +13,6 @@ import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.CellUtil;
 import org.apache.hadoop.hbase.HBaseConfiguration;
 import org.apache.hadoop.hbase.HRegionLocation;
-import org.apache.hadoop.hbase.NamespaceDescriptor;
 import org.apache.hadoop.hbase.ServerName;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.Admin;
@@ -67,16 +66,18 @@ public class Control {
       case "split" -> split(table(args), bytes(args.get(1)));
       case "merge" -> merge(bytes(args.get(0)), bytes(args.get(1)));
       case "flush" -> admin.flush(table(args));
-      case "disable" -> admin.disableTable(table(args));
-      case "enable" -> admin.enableTable(table(args));
       case "unassign" -> admin.unassign(bytes(args.get(0)));
       case "assign" -> admin.assign(bytes(args.get(0)));
       case "janitor" -> admin.catalogJanitorSwitch(Boolean.parseBoolean(args.get(0)));
-      case "namespace" -> admin.createNamespace(NamespaceDescriptor.create(args.get(0)).build());
       case "gate" -> admin.modifyTable(
           TableDescriptorBuilder.newBuilder(admin.getDescriptor(table(args))).setCoprocessor("Gate").build());
-      case "configure" -> admin.modifyTable(TableDescriptorBuilder.newBuilder(admin.getDescriptor(table(args)))
-          .setValue(args.get(1), args.get(2)).build());
+      case "same-filters" -> {
+        for (int i = 0; i < args.size(); i += 2) {
+          out.add(Oracle.compareFilter(bytes(args.get(i)), bytes(args.get(i + 1))));
+        }
+      }
+      case "bytes" -> args.forEach(value -> out.add(text(Oracle.toBytes(value))));
+      case "round" -> out.addAll(Round.run(args.get(0), args.get(1), args.get(2)));
       case "put" -> put(table(args), args.subList(1, args.size()));
       case "scan" -> scan(table(args), out);
       case "descriptors" -> descriptors(args, out);

@@ -23,7 +23,8 @@ type PageFilter struct{ Rows int64 }
 type RandomRowFilter struct{ Chance float32 }
 
 // A FuzzyRowFilter keeps the rows whose key begins as any of Keys does, and seeks
-// past the rest. A key that is shorter than a pattern matches as far as it goes.
+// past the rest, except in a reverse scan. A key that is shorter than a pattern
+// does not match it.
 type FuzzyRowFilter struct{ Keys []FuzzyKey }
 
 // A FuzzyKey is a pattern of fixed and free bytes. Mask is as long as Key, with

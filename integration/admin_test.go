@@ -1,6 +1,7 @@
 package integration
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -33,7 +34,14 @@ func TestAlterKeepsWhatItDoesNotKnow(t *testing.T) {
 	kept.MaxVersions++
 	schema, err := a.DescribeTable(ctx, "default:"+name)
 	must(t, err)
-	equal(t, "families", schema.Families, []hbase.Family{kept, {Name: "f", MaxVersions: 1}})
+	defaults := map[string]string{
+		"BLOCKCACHE": "true", "BLOCKSIZE": "65536", "BLOOMFILTER": "ROW", "COMPRESSION": "NONE", "DATA_BLOCK_ENCODING": "NONE",
+		"INDEX_BLOCK_ENCODING": "NONE", "IN_MEMORY": "false", "KEEP_DELETED_CELLS": "FALSE", "REPLICATION_SCOPE": "0",
+	}
+	for name, value := range defaults {
+		kept.Attributes[name] = cmp.Or(kept.Attributes[name], value)
+	}
+	equal(t, "families", schema.Families, []hbase.Family{kept, {Name: "f", MaxVersions: 1, Attributes: defaults}})
 	equal(t, "the attribute", schema.Attributes["team"], "ours")
 	must(t, table.Put(ctx, "r", values("f:q=3")))
 	equal(t, "cells", readCells(t, table, hbase.Get{Key: "r"}), "d:q=1 f:q=3")

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -49,14 +50,18 @@ func TestNumbersCompareBySign(t *testing.T) {
 	checkNumbers(t, table, "e:double", jbytes.Float64, -1e300, -0.5, math.Copysign(0, -1), 0, 0.1, math.Inf(1), math.NaN())
 }
 
-// Filters that seek by key must pass exactly the keys that they describe, in
-// either direction, and must never stall.
-func TestKeyFiltersMatchAModel(t *testing.T) {
-	table, keys := newTable(t, ",", "a\xff"), awkwardKeys()
-	fill(t, table, keys)
-	key := rapid.SampledFrom(keys)
-	rapid.Check(t, func(t *rapid.T) {
-		prefix, pattern := key.Draw(t, "prefix"), filter.Fuzzy(key.Draw(t, "pattern"), ' ')
+// A keyFilter is a filter on keys, and what it should pass.
+type keyFilter struct {
+	filter filter.Filter
+	passes func(key string) bool
+}
+
+func drawKeyFilter(t *rapid.T, key *rapid.Generator[string], depth int) keyFilter {
+	switch rapid.IntRange(0, 2+2*min(depth, 1)).Draw(t, "kind") {
+	case 0:
+		prefix := key.Draw(t, "prefix")
+		return keyFilter{filter.PrefixFilter{Prefix: prefix}, func(key string) bool { return strings.HasPrefix(key, prefix) }}
+	case 1:
 		ranges := rapid.SliceOfN(rapid.Custom(func(t *rapid.T) filter.RowRange {
 			bounds := rapid.SliceOfNDistinct(rapid.OneOf(rapid.Just(""), key), 2, 2, rapid.ID).Draw(t, "bounds")
 			if bounds[1] != "" {
@@ -64,34 +69,46 @@ func TestKeyFiltersMatchAModel(t *testing.T) {
 			}
 			return filter.RowRange{Start: bounds[0], Stop: bounds[1], ExcludeStart: rapid.Bool().Draw(t, "x"), IncludeStop: rapid.Bool().Draw(t, "i")}
 		}), 1, 4).Draw(t, "ranges")
-		for _, c := range []struct {
-			filter filter.Filter
-			passes func(key string) bool
-		}{
-			{filter.PrefixFilter{Prefix: prefix}, func(key string) bool { return strings.HasPrefix(key, prefix) }},
-			{filter.MultiRowRangeFilter{Ranges: ranges}, func(key string) bool {
-				return slices.ContainsFunc(ranges, func(r filter.RowRange) bool {
-					return (key > r.Start || key == r.Start && !r.ExcludeStart) && (r.Stop == "" || key < r.Stop || key == r.Stop && r.IncludeStop)
-				})
-			}},
-			{filter.FuzzyRowFilter{Keys: []filter.FuzzyKey{pattern}}, func(key string) bool {
-				for i := range len(pattern.Key) {
-					if i >= len(key) || pattern.Mask[i] == '0' && key[i] != pattern.Key[i] {
+		return keyFilter{filter.MultiRowRangeFilter{Ranges: ranges}, func(key string) bool {
+			return slices.ContainsFunc(ranges, func(r filter.RowRange) bool {
+				return (key > r.Start || key == r.Start && !r.ExcludeStart) && (r.Stop == "" || key < r.Stop || key == r.Stop && r.IncludeStop)
+			})
+		}}
+	case 2:
+		patterns := rapid.SliceOfN(rapid.Map(key, func(k string) filter.FuzzyKey { return filter.Fuzzy(k, ' ') }), 1, 3).Draw(t, "patterns")
+		return keyFilter{filter.FuzzyRowFilter{Keys: patterns}, func(key string) bool {
+			return slices.ContainsFunc(patterns, func(p filter.FuzzyKey) bool {
+				for i := range len(p.Key) {
+					if i >= len(key) || p.Mask[i] == '0' && key[i] != p.Key[i] {
 						return false
 					}
 				}
 				return true
-			}},
-		} {
-			want := slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return !c.passes(key) })
-			for _, reverse := range []bool{false, true} {
-				ctx, cancel := context.WithTimeout(t.Context(), 20*time.Second)
-				rows, err := scanRows(ctx, table, hbase.Scan{Filter: c.filter, Reverse: reverse})
-				cancel()
-				must(t, err)
-				equal(t, c.filter.String(), keysOf(rows), want)
-				slices.Reverse(want)
-			}
+			})
+		}}
+	case 3:
+		a, b := drawKeyFilter(t, key, depth-1), drawKeyFilter(t, key, depth-1)
+		return keyFilter{filter.And(a.filter, b.filter), func(key string) bool { return a.passes(key) && b.passes(key) }}
+	}
+	a, b := drawKeyFilter(t, key, depth-1), drawKeyFilter(t, key, depth-1)
+	return keyFilter{filter.Or(a.filter, b.filter), func(key string) bool { return a.passes(key) || b.passes(key) }}
+}
+
+// Filters that seek by key must pass exactly the keys that they describe, in
+// either direction, and must never stall.
+func TestKeyFiltersMatchAModel(t *testing.T) {
+	table, keys := newTable(t, ",", "a\xff"), awkwardKeys()
+	fill(t, table, keys)
+	rapid.Check(t, func(t *rapid.T) {
+		c := drawKeyFilter(t, rapid.SampledFrom(keys), 2)
+		want := slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return !c.passes(key) })
+		for _, reverse := range []bool{false, true} {
+			ctx, cancel := context.WithTimeout(t.Context(), 20*time.Second)
+			rows, err := scanRows(ctx, table, hbase.Scan{Filter: c.filter, Reverse: reverse})
+			cancel()
+			must(t, err)
+			equal(t, fmt.Sprintf("%q, reverse %t,", c.filter, reverse), keysOf(rows), want)
+			slices.Reverse(want)
 		}
 	})
 }

@@ -20,10 +20,7 @@ import (
 	"github.com/remora-hbase/remora/remoratest"
 )
 
-var (
-	differentialOps  = flag.Int("differential.ops", 6000, "operations that TestEmbeddedAnswersAsHBaseDoes compares")
-	differentialSeed = flag.Uint64("differential.seed", 1, "the seed of its first round")
-)
+var seed = flag.Uint64("seed", 1, "the seed of the differential and chaos tests")
 
 // An operation can be applied to either cluster, and gives its answer as text.
 type operation struct {
@@ -118,10 +115,11 @@ var classPattern = regexp.MustCompile(`\w+Filter\(|SKIP|WHILE| AND | OR |'(?:bin
 // past a family's limit at a time of HBase's own choosing.
 func TestEmbeddedAnswersAsHBaseDoes(t *testing.T) {
 	const roundOps = 1000
+	total := sized(6000, 100_000)
 	embedded := remoratest.Start(t, remoratest.Config{})
 	client, covered, differences := connect(t), map[string]int{}, 0
-	for round := range uint64((*differentialOps + roundOps - 1) / roundOps) {
-		seed := *differentialSeed + round
+	for round := range uint64(total / roundOps) {
+		seed := *seed + round
 		s, clocked, splits := sample.New(seed), seed%3 == 0, []string{"bb", "c"}[:seed/3%3]
 		schema := hbase.TableSchema{Name: tableName()}
 		for i, name := range sample.Families {
@@ -141,7 +139,7 @@ func TestEmbeddedAnswersAsHBaseDoes(t *testing.T) {
 			}
 			if want, got := answer(theirs), answer(ours); got != want {
 				all, _ := scanRows(t.Context(), theirs, hbase.Scan{Versions: 9})
-				t.Errorf("seed %d, operation %d: %s\nHBase:%s\nembedded:%s", seed, i, op.text, want, got)
+				t.Errorf("seed %d, operation %d: %q\nHBase:%s\nembedded:%s", seed, i, op.text, want, got)
 				if differences++; differences == 8 {
 					t.Fatalf("the table is:%s", show(all...))
 				}
@@ -158,7 +156,7 @@ func TestEmbeddedAnswersAsHBaseDoes(t *testing.T) {
 	if len(covered) != filterClasses+compounds+comparators {
 		t.Errorf("only these were covered: %q", slices.Sorted(maps.Keys(covered)))
 	}
-	t.Logf("%d operations, with each filter and comparator at least %d times", *differentialOps, slices.Min(slices.Collect(maps.Values(covered))))
+	t.Logf("%d operations, with each filter and comparator at least %d times", total, slices.Min(slices.Collect(maps.Values(covered))))
 }
 
 // The Java client shares no code with either, so a mistake that our client and our

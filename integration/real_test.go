@@ -4,6 +4,7 @@ package integration
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"os"
 	"testing"
@@ -11,6 +12,16 @@ import (
 
 	"github.com/remora-hbase/remora/internal/realhbase"
 )
+
+var long = flag.Bool("long", false, "run the million-row, differential and chaos tests at their full size")
+
+// sized returns how much work a test does.
+func sized(short, full int) int {
+	if *long {
+		return full
+	}
+	return short
+}
 
 // cluster is shared by every test, each of which makes its own tables.
 var cluster *realhbase.Cluster

@@ -53,7 +53,13 @@ func (t *Table) lookUp(p Probe, g gap) (*Location, error) {
 	if l != nil || err != nil {
 		return l, err
 	}
-	return t.readBackwards(limit, p)
+	l, err = t.readBackwards(limit, p)
+	if l != nil && l.End != "" && g.nearest != nil && !g.inside && t.regions.Load().nearest(Probe{Key: g.nearest.Start}) != g.nearest {
+		// The read went back past the gap's start, so the gap was short on that side.
+		// Callers on the other would each fill only the part below their own key.
+		_, _, _ = t.read(limit, p, metaKey(t.name, l.End, lowestID), false, neighbourRows) // they can still ask
+	}
+	return l, err
 }
 
 func (t *Table) readFromStart(limit retry.Limit, p Probe, n int) (*Location, error) {

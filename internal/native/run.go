@@ -3,7 +3,6 @@ package native
 import (
 	"context"
 	"errors"
-	"sync"
 	"time"
 
 	"github.com/remora-hbase/remora/internal/locate"
@@ -57,18 +56,14 @@ type runner struct {
 	failed, pause bool
 }
 
-// Batches have a pool of their own, so that single calls do not keep their
-// large runners alive.
-var singleRunners, batchRunners sync.Pool
-
 // run performs n actions. encode prepares action i for an attempt and returns
 // its row key, and finish receives its outcome, once.
 func (t *Transport) run(ctx context.Context, table string, n int,
 	encode func(i int, a *wire.Action) (string, error), finish func(i int, o wire.Outcome),
 ) {
-	pool := &singleRunners
+	pool := &t.singleRunners
 	if n > 1 {
-		pool = &batchRunners
+		pool = &t.batchRunners
 	}
 	r, ok := pool.Get().(*runner)
 	if !ok {

@@ -31,6 +31,10 @@ func (t *Transport) CreateSnapshot(ctx context.Context, name, table string) erro
 		var started pb.SnapshotResponse
 		b := t.start(ctx)
 		if err := t.tell(&b, "Snapshot", req, &started); err != nil {
+			// The master has one class for every reason to refuse.
+			if _, absent := t.DescribeTable(ctx, wire.TableString(table)); errors.Is(absent, hbase.ErrTableNotFound) {
+				return absent
+			}
 			return err
 		}
 		if started.ProcId != nil {

@@ -42,27 +42,13 @@ func newSpan(table string, s *hbase.Scan) (span, error) {
 	if compare(s.Prefix, low.Key) > 0 {
 		low = wire.Bound{Key: s.Prefix, Inclusive: true}
 	}
-	if end := prefixEnd(s.Prefix); end != "" && (high.Key == "" || compare(end, high.Key) <= 0) {
+	if end := wire.PrefixEnd(s.Prefix); end != "" && (high.Key == "" || compare(end, high.Key) <= 0) {
 		high = wire.Bound{Key: end}
 	}
 	if s.Reverse {
 		return span{high, low, true, compare}, nil
 	}
 	return span{low, high, false, compare}, nil
-}
-
-// prefixEnd returns the first key after all that have the prefix, or "" if there
-// is none.
-func prefixEnd(prefix string) string {
-	for strings.HasSuffix(prefix, "\xff") {
-		prefix = prefix[:len(prefix)-1]
-	}
-	if prefix == "" {
-		return ""
-	}
-	end := []byte(prefix)
-	end[len(end)-1]++
-	return string(end)
 }
 
 func (s *span) empty() bool {

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"math/rand/v2"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -37,6 +38,11 @@ type Transport struct {
 	pool    *rpc.Pool
 	finder  *locate.Finder
 	locator *locate.Locator
+
+	// Batches have a pool of their own, so that single calls do not keep their
+	// large runners alive. A runner's channel must not outlive a synctest bubble,
+	// so the pools are not shared between clients.
+	singleRunners, batchRunners sync.Pool
 
 	nonceGroup uint64
 	nonces     atomic.Uint64

@@ -57,13 +57,25 @@ func checkSettings(settings map[string]string) error {
 	return nil
 }
 
+// familyDefaults are the settings that HBase writes into a family that lacks them.
+var familyDefaults = map[string]string{
+	"BLOCKCACHE": "true", "BLOCKSIZE": "65536", "BLOOMFILTER": "ROW", "COMPRESSION": "NONE", "DATA_BLOCK_ENCODING": "NONE",
+	"INDEX_BLOCK_ENCODING": "NONE", "IN_MEMORY": "false", "KEEP_DELETED_CELLS": "FALSE", "REPLICATION_SCOPE": "0",
+}
+
 // setSchema changes nothing if it fails.
 func (t *table) setSchema(m *pb.TableSchema) error {
 	schema := wire.SchemaOf(m)
-	if _, err := wire.TableSchema(schema); err != nil {
+	for _, f := range schema.Families {
+		for name, value := range familyDefaults {
+			f.Attributes[name] = cmp.Or(f.Attributes[name], value)
+		}
+	}
+	m, err := wire.TableSchema(schema)
+	if err != nil {
 		return err
 	}
-	err := checkSettings(schema.Attributes)
+	err = checkSettings(schema.Attributes)
 	families := map[string]store.Retention{}
 	for _, f := range schema.Families {
 		versions := max(f.MaxVersions, 1)

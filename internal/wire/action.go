@@ -59,7 +59,7 @@ func (a *Action) Get(g *hbase.Get, existenceOnly bool) error {
 	if err := CheckKey(g.Key); err != nil {
 		return err
 	}
-	b, err := getFields.append(appendBytes(a.Message[:0], 1, g.Key), g)
+	b, err := getFields.append(appendBytes(a.Message[:0], 1, g.Key), g, false)
 	if err != nil {
 		return err
 	}

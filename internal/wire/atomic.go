@@ -85,7 +85,7 @@ func condition(key string, c *hbase.Condition) (_ []byte, err error) {
 	case c.Filter != nil && (c.Column != "" || c.Op != "" || c.Value != nil):
 		return nil, Invalid("a condition has a Filter or a comparison, not both")
 	case c.Filter != nil:
-		if m.Filter, err = checkedFilter(c.Filter, nil); err != nil {
+		if m.Filter, err = checkedFilter(c.Filter, nil, false); err != nil {
 			return nil, err
 		}
 	case columnErr != nil || !column.single:

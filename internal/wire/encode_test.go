@@ -140,7 +140,7 @@ func TestScanEncoding(t *testing.T) {
 		Region: region("t,,1"), NumberOfRows: new(uint32(5)), LimitOfRows: new(uint32(7)),
 		ClientHandlesPartials: new(true), ClientHandlesHeartbeats: new(true),
 		Scan: &pb.Scan{
-			Column: []*pb.Column{{Family: []byte("f")}}, MaxVersions: new(uint32(2)), MaxResultSize: new(uint64(4096)), Reversed: new(true),
+			Column: []*pb.Column{{Family: []byte("f")}}, MaxVersions: new(uint32(2)), MaxResultSize: new(uint64(4096)), Reversed: new(true), LoadColumnFamiliesOnDemand: new(false),
 			StartRow: []byte("z"), IncludeStartRow: new(false), StopRow: []byte("a"), IncludeStopRow: new(true),
 		},
 	})

@@ -15,20 +15,22 @@ import (
 
 const filterPackage = "org.apache.hadoop.hbase.filter."
 
-// Filter converts a filter that has passed filter.Check.
-func Filter(f filter.Filter) *pb.Filter {
-	f = reflect.Indirect(reflect.ValueOf(f)).Interface().(filter.Filter)
+// encodeFilter converts a filter that has passed filter.Check.
+func encodeFilter(f filter.Filter, reverse bool) *pb.Filter {
+	f = mend(reflect.Indirect(reflect.ValueOf(f)).Interface().(filter.Filter), reverse)
 	class := reflect.TypeOf(f).Name()
 	switch f := f.(type) {
 	case filter.CustomFilter:
 		return &pb.Filter{Name: &f.Class, SerializedFilter: []byte(f.Message)}
 	case filter.List:
 		class = "FilterList"
+	case bareFuzzy:
+		class = "FuzzyRowFilter"
 	}
-	return &pb.Filter{Name: new(filterPackage + class), SerializedFilter: append([]byte{}, Marshal(filterMessage(f))...)}
+	return &pb.Filter{Name: new(filterPackage + class), SerializedFilter: append([]byte{}, Marshal(filterMessage(f, reverse))...)}
 }
 
-func filterMessage(f filter.Filter) proto.Message {
+func filterMessage(f filter.Filter, reverse bool) proto.Message {
 	switch f := f.(type) {
 	case filter.List:
 		list := &pb.FilterList{Operator: pb.FilterList_MUST_PASS_ALL.Enum()}
@@ -36,32 +38,30 @@ func filterMessage(f filter.Filter) proto.Message {
 			list.Operator = pb.FilterList_MUST_PASS_ONE.Enum()
 		}
 		for _, inner := range f.Filters {
-			list.Filters = append(list.Filters, Filter(inner))
+			list.Filters = append(list.Filters, encodeFilter(inner, reverse))
 		}
 		return list
 	case filter.SkipFilter:
-		return &pb.SkipFilter{Filter: Filter(f.Filter)}
+		return &pb.SkipFilter{Filter: encodeFilter(f.Filter, reverse)}
 	case filter.WhileMatchFilter:
-		return &pb.SkipFilter{Filter: Filter(f.Filter)}
+		return &pb.SkipFilter{Filter: encodeFilter(f.Filter, reverse)}
 
 	case filter.RowFilter:
 		return &pb.RowFilter{CompareFilter: comparison(f.Op, f.Comparator)}
 	case filter.FamilyFilter:
-		return filterMessage(filter.RowFilter(f))
+		return filterMessage(filter.RowFilter(f), reverse)
 	case filter.QualifierFilter:
-		return filterMessage(filter.RowFilter(f))
+		return filterMessage(filter.RowFilter(f), reverse)
 	case filter.ValueFilter:
-		return filterMessage(filter.RowFilter(f))
+		return filterMessage(filter.RowFilter(f), reverse)
 
-	case filter.PrefixFilter:
-		return &pb.PrefixFilter{Prefix: &f.Prefix}
 	case filter.InclusiveStopFilter:
 		return &pb.PrefixFilter{Prefix: &f.Stop}
 	case filter.PageFilter:
 		return &pb.PageFilter{PageSize: &f.Rows}
 	case filter.RandomRowFilter:
 		return &pb.RandomRowFilter{Chance: &f.Chance}
-	case filter.FuzzyRowFilter:
+	case bareFuzzy:
 		return fuzzyKeys(f.Keys)
 	case filter.MultiRowRangeFilter:
 		return rowRanges(f.Ranges)
@@ -71,7 +71,7 @@ func filterMessage(f filter.Filter) proto.Message {
 		m.FilterIfMissing, m.LatestVersionOnly = &f.FilterIfMissing, new(!f.AnyVersion)
 		return m
 	case filter.SingleColumnValueExcludeFilter:
-		inner := filterMessage(filter.SingleColumnValueFilter(f))
+		inner := filterMessage(filter.SingleColumnValueFilter(f), reverse)
 		return &pb.SingleColumnValueExcludeFilter{SingleColumnValueFilter: inner.(*pb.SingleColumnValueFilter)}
 	case filter.ColumnValueFilter:
 		return columnComparison(f.Column, f.Op, f.Comparator)
@@ -121,39 +121,6 @@ func unlessEmpty(s string) *string {
 		return nil
 	}
 	return &s
-}
-
-func fuzzyKeys(keys []filter.FuzzyKey) proto.Message {
-	m := &pb.FuzzyRowFilter{IsMaskV2: new(true)}
-	for _, k := range keys {
-		mask := strings.NewReplacer("0", "\x00", "1", "\x01").Replace(k.Mask)
-		m.FuzzyKeysData = append(m.FuzzyKeysData, &pb.BytesBytesPair{First: &k.Key, Second: &mask})
-	}
-	return m
-}
-
-// rowRanges sends ranges sorted, apart, and each from an included key up to an
-// excluded one. The server's own merging can take in a stop that was excluded.
-func rowRanges(ranges []filter.RowRange) proto.Message {
-	ranges = slices.Clone(ranges)
-	for i, r := range ranges {
-		if r.ExcludeStart && r.Start != "" {
-			ranges[i].Start += "\x00"
-		}
-		if r.IncludeStop && r.Stop != "" {
-			ranges[i].Stop += "\x00"
-		}
-	}
-	slices.SortFunc(ranges, func(a, b filter.RowRange) int { return strings.Compare(a.Start, b.Start) })
-	var merged []*pb.RowRange
-	for _, r := range ranges {
-		if n := len(merged); n == 0 || merged[n-1].GetStopRow() != "" && merged[n-1].GetStopRow() < r.Start {
-			merged = append(merged, &pb.RowRange{StartRow: &r.Start, StartRowInclusive: new(true), StopRow: &r.Stop, StopRowInclusive: new(false)})
-		} else if last := merged[n-1]; last.GetStopRow() != "" && (r.Stop == "" || r.Stop > last.GetStopRow()) {
-			last.StopRow = &r.Stop
-		}
-	}
-	return &pb.MultiRowRangeFilter{RowRangeList: merged}
 }
 
 var compareTypes = map[filter.Op]pb.CompareType{

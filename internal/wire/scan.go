@@ -36,7 +36,11 @@ func NewScanSpec(s *hbase.Scan, pageSize int) (ScanSpec, error) {
 	default: // it may need every cell to judge a row
 		selection.Filter = filter.List{Filters: []filter.Filter{s.Filter, filter.KeyOnly()}}
 	}
-	b, err := scanFields.append(nil, &selection)
+	b, err := scanFields.append(nil, &selection, s.Reverse)
+	if s.Reverse {
+		// Loading families on demand, the default, throws in a reverse scan.
+		b = appendBool(b, 13, false)
+	}
 	return appendBool(appendVarint(b, 10, uint64(pageSize)), 15, s.Reverse), err
 }
 

@@ -26,7 +26,7 @@ var (
 )
 
 // append checks and encodes all of g but its key.
-func (n *selectionFields) append(b []byte, g *hbase.Get) (_ []byte, err error) {
+func (n *selectionFields) append(b []byte, g *hbase.Get, reverse bool) (_ []byte, err error) {
 	if min(g.Versions, g.CellLimit, g.CellOffset, g.Priority) < 0 {
 		return nil, Invalid("Versions, CellLimit, CellOffset and Priority cannot be negative")
 	}
@@ -60,7 +60,7 @@ func (n *selectionFields) append(b []byte, g *hbase.Get) (_ []byte, err error) {
 		b = appendBytes(b, n.familyTimeRange, Marshal(&pb.ColumnFamilyTimeRange{ColumnFamily: &family, TimeRange: m}))
 	}
 	if g.Filter != nil {
-		m, err := checkedFilter(g.Filter, g.Columns)
+		m, err := checkedFilter(g.Filter, g.Columns, reverse)
 		if err != nil {
 			return nil, err
 		}
@@ -92,7 +92,7 @@ func appendColumns(b []byte, field tag, names []string) ([]byte, error) {
 
 // checkedFilter refuses a filter on a column that is not selected. The server
 // would show it no such cell, and so pass every row or none.
-func checkedFilter(f filter.Filter, selected []string) (*pb.Filter, error) {
+func checkedFilter(f filter.Filter, selected []string, reverse bool) (*pb.Filter, error) {
 	tested, err := filter.Check(f)
 	if err != nil {
 		return nil, Invalid(err.Error())
@@ -103,7 +103,7 @@ func checkedFilter(f filter.Filter, selected []string) (*pb.Filter, error) {
 			return nil, Invalid(fmt.Sprintf("the filter tests column %.100q, so the read must select it", column))
 		}
 	}
-	return Filter(f), nil
+	return encodeFilter(f, reverse), nil
 }
 
 func timeRange(r hbase.TimeRange) (*pb.TimeRange, error) {

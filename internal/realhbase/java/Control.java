@@ -52,7 +52,7 @@ public class Control {
       try {
         run(words.get(0), words.subList(1, words.size()), answer);
       } catch (Exception e) {
-        answer = List.of(e.toString());
+        answer = List.of(e + " " + Arrays.stream(e.getStackTrace()).limit(6).toList());
       }
       System.out.println(answer.stream().map(w -> hex.formatHex(bytes(w))).collect(Collectors.joining(" ")));
     }

@@ -69,8 +69,9 @@ func (c *churn) during(t *testing.T, phase string, work func()) {
 	t.Logf("%s: %d passes and %d region changes in %v", phase, passes, c.changes.Load()-before, time.Since(start).Round(time.Second))
 }
 
-func TestMillionRowsWhileRegionsChange(t *testing.T) {
-	const rows, regions, callers = 1_000_000, 32, 256
+func TestManyRowsWhileRegionsChange(t *testing.T) {
+	const regions, callers = 32, 256
+	rows := sized(100_000, 1_000_000)
 	keys := numbered(0, rows, 1)
 	name := createTable(t, numbered(rows/regions, rows, rows/regions)...)
 	client, err := remora.Connect(t.Context(), clusterURL()) // the default settings

@@ -1,0 +1,109 @@
+package wire
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/remora-hbase/remora/filter"
+	"github.com/remora-hbase/remora/internal/pb"
+)
+
+// PrefixEnd returns the first key after all that have the prefix, or "" if there
+// is none.
+func PrefixEnd(prefix string) string {
+	for strings.HasSuffix(prefix, "\xff") {
+		prefix = prefix[:len(prefix)-1]
+	}
+	if prefix == "" {
+		return ""
+	}
+	end := []byte(prefix)
+	end[len(end)-1]++
+	return string(end)
+}
+
+// bareFuzzy is a FuzzyRowFilter that is sent as it is.
+type bareFuzzy struct{ filter.FuzzyRowFilter }
+
+// mend replaces a filter on keys that HBase gets wrong with one that means the same.
+func mend(f filter.Filter, reverse bool) filter.Filter {
+	switch f := f.(type) {
+	case filter.PrefixFilter:
+		// HBase 2.6 reads past the end of a key that is shorter than the prefix,
+		// and can take that for the end of the scan.
+		return filter.MultiRowRangeFilter{Ranges: []filter.RowRange{{Start: f.Prefix, Stop: PrefixEnd(f.Prefix)}}}
+	case filter.FuzzyRowFilter:
+		if reverse { // its seeks pass over rows that match
+			return keyMatches(fuzzyPattern(f.Keys))
+		}
+		// A key that is shorter than a pattern would match if the scan happened
+		// not to seek past it.
+		byLength := map[int][]filter.FuzzyKey{}
+		for _, k := range f.Keys {
+			byLength[len(k.Key)] = append(byLength[len(k.Key)], k)
+		}
+		var choices []filter.Filter
+		for _, n := range slices.Sorted(maps.Keys(byLength)) {
+			choices = append(choices, filter.And(keyMatches("^"+strings.Repeat(".", n)), bareFuzzy{filter.FuzzyRowFilter{Keys: byLength[n]}}))
+		}
+		return filter.Or(choices...)
+	}
+	return f
+}
+
+func keyMatches(pattern string) filter.Filter {
+	return filter.RowFilter{Op: filter.Equal, Comparator: filter.Comparator{Type: filter.TypeRegexBytes, Value: pattern}}
+}
+
+func fuzzyPattern(keys []filter.FuzzyKey) string {
+	patterns := make([]string, len(keys))
+	for i, k := range keys {
+		var b strings.Builder
+		for j := range len(k.Key) {
+			if k.Mask[j] == '0' {
+				fmt.Fprintf(&b, `\x%02X`, k.Key[j])
+			} else {
+				b.WriteByte('.')
+			}
+		}
+		patterns[i] = b.String()
+	}
+	return "^(?:" + strings.Join(patterns, "|") + ")"
+}
+
+func fuzzyKeys(keys []filter.FuzzyKey) proto.Message {
+	m := &pb.FuzzyRowFilter{IsMaskV2: new(true)}
+	for _, k := range keys {
+		mask := strings.NewReplacer("0", "\x00", "1", "\x01").Replace(k.Mask)
+		m.FuzzyKeysData = append(m.FuzzyKeysData, &pb.BytesBytesPair{First: &k.Key, Second: &mask})
+	}
+	return m
+}
+
+// rowRanges sends ranges sorted, apart, and each from an included key up to an
+// excluded one. The server's own merging can take in a stop that was excluded.
+func rowRanges(ranges []filter.RowRange) proto.Message {
+	ranges = slices.Clone(ranges)
+	for i, r := range ranges {
+		if r.ExcludeStart && r.Start != "" {
+			ranges[i].Start += "\x00"
+		}
+		if r.IncludeStop && r.Stop != "" {
+			ranges[i].Stop += "\x00"
+		}
+	}
+	slices.SortFunc(ranges, func(a, b filter.RowRange) int { return strings.Compare(a.Start, b.Start) })
+	var merged []*pb.RowRange
+	for _, r := range ranges {
+		if n := len(merged); n == 0 || merged[n-1].GetStopRow() != "" && merged[n-1].GetStopRow() < r.Start {
+			merged = append(merged, &pb.RowRange{StartRow: &r.Start, StartRowInclusive: new(true), StopRow: &r.Stop, StopRowInclusive: new(false)})
+		} else if last := merged[n-1]; last.GetStopRow() != "" && (r.Stop == "" || r.Stop > last.GetStopRow()) {
+			last.StopRow = &r.Stop
+		}
+	}
+	return &pb.MultiRowRangeFilter{RowRangeList: merged}
+}

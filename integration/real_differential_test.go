@@ -14,6 +14,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/remora-hbase/remora"
 	"github.com/remora-hbase/remora/hbase"
 	"github.com/remora-hbase/remora/internal/sample"
@@ -138,10 +140,9 @@ func TestEmbeddedAnswersAsHBaseDoes(t *testing.T) {
 				return text + kindOf(err)
 			}
 			if want, got := answer(theirs), answer(ours); got != want {
-				all, _ := scanRows(t.Context(), theirs, hbase.Scan{Versions: 9})
-				t.Errorf("seed %d, operation %d: %q\nHBase:%s\nembedded:%s", seed, i, op.text, want, got)
+				t.Errorf("seed %d, operation %d: %q\n-HBase +embedded:\n%s", seed, i, op.text, cmp.Diff(strings.Split(want, "\n"), strings.Split(got, "\n")))
 				if differences++; differences == 8 {
-					t.Fatalf("the table is:%s", show(all...))
+					t.FailNow()
 				}
 			}
 			if clocked { // so that no two writes share a timestamp on one cluster only

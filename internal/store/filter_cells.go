@@ -49,7 +49,7 @@ func (b *builder) ofCells(f *Filter, class string, data []byte) bool {
 		f.cell = func(*Cell) verdict { count++; return verdict{count <= limit, nextColumn} }
 	case "ColumnPaginationFilter":
 		m := decode(b, data, new(pb.ColumnPaginationFilter))
-		f.seeks, f.hint = true, func(c *Cell) *Cell { return new(c.at(m.GetColumnOffset(), math.MaxInt64)) }
+		f.hint = func(c *Cell) *Cell { return new(c.at(m.GetColumnOffset(), math.MaxInt64)) }
 		f.cell = func(c *Cell) verdict {
 			offset := max(int(m.GetOffset()), 0)
 			if count >= offset+int(m.GetLimit()) {

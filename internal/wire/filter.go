@@ -15,22 +15,24 @@ import (
 
 const filterPackage = "org.apache.hadoop.hbase.filter."
 
-// encodeFilter converts a filter that has passed filter.Check.
-func encodeFilter(f filter.Filter, reverse bool) *pb.Filter {
-	f = mend(reflect.Indirect(reflect.ValueOf(f)).Interface().(filter.Filter), reverse)
+// Filter converts a filter that has passed filter.Check.
+func Filter(f filter.Filter) *pb.Filter {
+	f = byValue(f)
 	class := reflect.TypeOf(f).Name()
 	switch f := f.(type) {
 	case filter.CustomFilter:
 		return &pb.Filter{Name: &f.Class, SerializedFilter: []byte(f.Message)}
 	case filter.List:
 		class = "FilterList"
-	case bareFuzzy:
-		class = "FuzzyRowFilter"
 	}
-	return &pb.Filter{Name: new(filterPackage + class), SerializedFilter: append([]byte{}, Marshal(filterMessage(f, reverse))...)}
+	return &pb.Filter{Name: new(filterPackage + class), SerializedFilter: append([]byte{}, Marshal(filterMessage(f))...)}
 }
 
-func filterMessage(f filter.Filter, reverse bool) proto.Message {
+func byValue(f filter.Filter) filter.Filter {
+	return reflect.Indirect(reflect.ValueOf(f)).Interface().(filter.Filter)
+}
+
+func filterMessage(f filter.Filter) proto.Message {
 	switch f := f.(type) {
 	case filter.List:
 		list := &pb.FilterList{Operator: pb.FilterList_MUST_PASS_ALL.Enum()}
@@ -38,30 +40,32 @@ func filterMessage(f filter.Filter, reverse bool) proto.Message {
 			list.Operator = pb.FilterList_MUST_PASS_ONE.Enum()
 		}
 		for _, inner := range f.Filters {
-			list.Filters = append(list.Filters, encodeFilter(inner, reverse))
+			list.Filters = append(list.Filters, Filter(inner))
 		}
 		return list
 	case filter.SkipFilter:
-		return &pb.SkipFilter{Filter: encodeFilter(f.Filter, reverse)}
+		return &pb.SkipFilter{Filter: Filter(f.Filter)}
 	case filter.WhileMatchFilter:
-		return &pb.SkipFilter{Filter: encodeFilter(f.Filter, reverse)}
+		return &pb.SkipFilter{Filter: Filter(f.Filter)}
 
 	case filter.RowFilter:
 		return &pb.RowFilter{CompareFilter: comparison(f.Op, f.Comparator)}
 	case filter.FamilyFilter:
-		return filterMessage(filter.RowFilter(f), reverse)
+		return filterMessage(filter.RowFilter(f))
 	case filter.QualifierFilter:
-		return filterMessage(filter.RowFilter(f), reverse)
+		return filterMessage(filter.RowFilter(f))
 	case filter.ValueFilter:
-		return filterMessage(filter.RowFilter(f), reverse)
+		return filterMessage(filter.RowFilter(f))
 
+	case filter.PrefixFilter:
+		return &pb.PrefixFilter{Prefix: &f.Prefix}
 	case filter.InclusiveStopFilter:
 		return &pb.PrefixFilter{Prefix: &f.Stop}
 	case filter.PageFilter:
 		return &pb.PageFilter{PageSize: &f.Rows}
 	case filter.RandomRowFilter:
 		return &pb.RandomRowFilter{Chance: &f.Chance}
-	case bareFuzzy:
+	case filter.FuzzyRowFilter:
 		return fuzzyKeys(f.Keys)
 	case filter.MultiRowRangeFilter:
 		return rowRanges(f.Ranges)
@@ -71,7 +75,7 @@ func filterMessage(f filter.Filter, reverse bool) proto.Message {
 		m.FilterIfMissing, m.LatestVersionOnly = &f.FilterIfMissing, new(!f.AnyVersion)
 		return m
 	case filter.SingleColumnValueExcludeFilter:
-		inner := filterMessage(filter.SingleColumnValueFilter(f), reverse)
+		inner := filterMessage(filter.SingleColumnValueFilter(f))
 		return &pb.SingleColumnValueExcludeFilter{SingleColumnValueFilter: inner.(*pb.SingleColumnValueFilter)}
 	case filter.ColumnValueFilter:
 		return columnComparison(f.Column, f.Op, f.Comparator)

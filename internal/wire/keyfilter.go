@@ -26,16 +26,42 @@ func PrefixEnd(prefix string) string {
 	return string(end)
 }
 
-// bareFuzzy is a FuzzyRowFilter that is sent as it is.
-type bareFuzzy struct{ filter.FuzzyRowFilter }
-
-// mend replaces a filter on keys that HBase gets wrong with one that means the same.
-func mend(f filter.Filter, reverse bool) filter.Filter {
-	switch f := f.(type) {
+// mend replaces the filters on keys that HBase gets wrong with ones that mean the
+// same. A wrapped filter is one inside SKIP or WHILE, which is never told that its
+// scan is reversed.
+func mend(f filter.Filter, reverse, wrapped bool) filter.Filter {
+	switch f := byValue(f).(type) {
+	case filter.List:
+		f.Filters = slices.Clone(f.Filters)
+		for i, inner := range f.Filters {
+			f.Filters[i] = mend(inner, reverse, wrapped)
+		}
+		return f
+	case filter.SkipFilter:
+		return filter.SkipFilter{Filter: mend(f.Filter, reverse, true)}
+	case filter.WhileMatchFilter:
+		return filter.WhileMatchFilter{Filter: mend(f.Filter, reverse, true)}
+	case filter.InclusiveStopFilter:
+		if reverse && wrapped {
+			return keyIs(filter.GreaterOrEqual, f.Stop)
+		}
 	case filter.PrefixFilter:
 		// HBase 2.6 reads past the end of a key that is shorter than the prefix,
 		// and can take that for the end of the scan.
-		return filter.MultiRowRangeFilter{Ranges: []filter.RowRange{{Start: f.Prefix, Stop: PrefixEnd(f.Prefix)}}}
+		return mend(filter.MultiRowRangeFilter{Ranges: []filter.RowRange{{Start: f.Prefix, Stop: PrefixEnd(f.Prefix)}}}, reverse, wrapped)
+	case filter.MultiRowRangeFilter:
+		if reverse && wrapped {
+			return keyIsIn(f.Ranges)
+		}
+		if reverse { // it sorts an open end below every other
+			f.Ranges = slices.Clone(f.Ranges)
+			for i, r := range f.Ranges {
+				if r.Stop == "" {
+					f.Ranges[i].Stop, f.Ranges[i].IncludeStop = highestKey, true
+				}
+			}
+			return f
+		}
 	case filter.FuzzyRowFilter:
 		if reverse { // its seeks pass over rows that match
 			return keyMatches(fuzzyPattern(f.Keys))
@@ -48,11 +74,34 @@ func mend(f filter.Filter, reverse bool) filter.Filter {
 		}
 		var choices []filter.Filter
 		for _, n := range slices.Sorted(maps.Keys(byLength)) {
-			choices = append(choices, filter.And(keyMatches("^"+strings.Repeat(".", n)), bareFuzzy{filter.FuzzyRowFilter{Keys: byLength[n]}}))
+			choices = append(choices, filter.And(keyMatches("^"+strings.Repeat(".", n)), filter.FuzzyRowFilter{Keys: byLength[n]}))
 		}
 		return filter.Or(choices...)
 	}
 	return f
+}
+
+var highestKey = strings.Repeat("\xff", MaxKeySize)
+
+func keyIs(op filter.Op, key string) filter.Filter {
+	return filter.RowFilter{Op: op, Comparator: filter.Binary(key)}
+}
+
+func keyIsIn(ranges []filter.RowRange) filter.Filter {
+	choices := make([]filter.Filter, len(ranges))
+	for i, r := range ranges {
+		above, below := filter.GreaterOrEqual, filter.Less
+		if r.ExcludeStart {
+			above = filter.Greater
+		}
+		if r.IncludeStop {
+			below = filter.LessOrEqual
+		}
+		if choices[i] = keyIs(above, r.Start); r.Stop != "" {
+			choices[i] = filter.And(choices[i], keyIs(below, r.Stop))
+		}
+	}
+	return filter.Or(choices...)
 }
 
 func keyMatches(pattern string) filter.Filter {
@@ -95,6 +144,10 @@ func rowRanges(ranges []filter.RowRange) proto.Message {
 		if r.IncludeStop && r.Stop != "" {
 			ranges[i].Stop += "\x00"
 		}
+	}
+	// HBase refuses an empty range, and a filter with none. No key is below 00.
+	if ranges = slices.DeleteFunc(ranges, func(r filter.RowRange) bool { return r.Stop != "" && r.Start >= r.Stop }); len(ranges) == 0 {
+		ranges = []filter.RowRange{{Stop: "\x00"}}
 	}
 	slices.SortFunc(ranges, func(a, b filter.RowRange) int { return strings.Compare(a.Start, b.Start) })
 	var merged []*pb.RowRange

@@ -103,7 +103,7 @@ func checkedFilter(f filter.Filter, selected []string, reverse bool) (*pb.Filter
 			return nil, Invalid(fmt.Sprintf("the filter tests column %.100q, so the read must select it", column))
 		}
 	}
-	return encodeFilter(f, reverse), nil
+	return Filter(mend(f, reverse, false)), nil
 }
 
 func timeRange(r hbase.TimeRange) (*pb.TimeRange, error) {

@@ -119,7 +119,7 @@ class Round {
     scan(table, new Scan().setBatch(1).readVersions(2));
     for (Filter filter : List.of(
         new FuzzyRowFilter(List.of(new Pair<>(toBytes("?5"), new byte[] {1, 0}))),
-        new MultiRowRangeFilter(List.of(new MultiRowRangeFilter.RowRange("k1", false, "k3", true))),
+        new MultiRowRangeFilter(Arrays.asList(new MultiRowRangeFilter.RowRange("k1", false, "k3", true))),
         new FilterList(FilterList.Operator.MUST_PASS_ONE, new PrefixFilter(toBytes("k2")), new ColumnPrefixFilter(toBytes("c7"))),
         new SingleColumnValueFilter(D, Q, CompareOperator.EQUAL, new RegexStringComparator("^n.*e$")),
         new FilterList(new FirstKeyOnlyFilter(), new KeyOnlyFilter(true)))) {

@@ -26,8 +26,8 @@ func Connect(ctx context.Context, url string) (*Client, error) {
 }
 
 // ConnectConfig connects with exactly the given Config. It returns once
-// ZooKeeper or the registry has said where hbase:meta is. The context bounds only
-// that wait, and not the life of the Client.
+// ZooKeeper or the registry has said where hbase:meta is, and the tables of
+// [Config.Warm] are warm. The context bounds only that, and not the life of the Client.
 func ConnectConfig(ctx context.Context, cfg Config) (*Client, error) {
 	settled, err := cfg.native()
 	if err != nil {
@@ -37,7 +37,18 @@ func ConnectConfig(ctx context.Context, cfg Config) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := transport.Warm(ctx, cfg.Warm); err != nil {
+		transport.Close()
+		return nil, err
+	}
 	return &Client{transport: order.Keep(transport)}, nil
+}
+
+// Warm caches every region of the tables and dials their servers, so that no first
+// call has to. It takes one scan of hbase:meta for each table, and sends nothing to
+// the tables' own regions. A server that cannot be dialled is not an error.
+func (c *Client) Warm(ctx context.Context, tables ...string) error {
+	return c.transport.Warm(ctx, tables)
 }
 
 // Table returns a handle on "table" or "namespace:table". It does no I/O, so a

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net"
 	"os/user"
+	"reflect"
 	"strconv"
 	"strings"
 	"time"
@@ -33,19 +34,51 @@ type Config struct {
 	// User is the name given to the servers. The default is the process's user.
 	User string
 
+	// Warm names tables for which connecting also does [Client.Warm].
+	Warm []string
+
 	// Timeout bounds a call whose context has no deadline, and in such a scan
-	// each wait for the server. The default is 30 s.
+	// each wait for the server. The default is 30 s. Every other limit on time or
+	// on attempts can only end a call sooner.
 	Timeout time.Duration
+	// MetaTimeout bounds a call's search for its region, over all attempts. The
+	// default is the call's deadline.
+	MetaTimeout time.Duration
+
 	// RPCTimeout bounds one attempt. The default is 15 s.
 	RPCTimeout time.Duration
+	// These take its place for a read, a write, a page of a scan, a read of
+	// hbase:meta and a read of ZooKeeper. Their default is RPCTimeout.
+	ReadTimeout, WriteTimeout, ScanTimeout, MetaReadTimeout, ZooKeeperTimeout time.Duration
 	// ConnectTimeout bounds one dial. The default is 10 s.
 	ConnectTimeout time.Duration
-	// Pause is the first wait between attempts. It doubles, up to 1 s, and is
-	// shortened at random by up to half. The default is 20 ms.
+
+	// Pause is the first wait between attempts. It doubles, up to 50 times its
+	// length, and is shortened at random by up to half. The default is 20 ms.
 	Pause time.Duration
+	// OverloadPause takes its place after a server has said that it is busy. The
+	// default, and the least, is Pause.
+	OverloadPause time.Duration
+	// ZooKeeperPause, if set, takes its place while ZooKeeper cannot be reached. It
+	// does not grow.
+	ZooKeeperPause time.Duration
+
 	// Attempts caps the attempts of a call; 1 turns retries off. The default
 	// is as many as fit before the deadline.
 	Attempts int
+	// ZooKeeperAttempts, if set, caps those that find ZooKeeper out of reach, which
+	// then do not count towards Attempts.
+	ZooKeeperAttempts int
+	// ConnectAttempts is how many dials, Pause apart, one attempt can make. The
+	// default is 1.
+	ConnectAttempts int
+
+	// MaxCalls caps the reads and writes in progress, MaxBytes their encoded size,
+	// and MaxScanners the scans. Past a cap, a call fails at once with
+	// [hbase.ErrOverloaded]. The defaults are 100,000, 1 GiB and 50,000.
+	MaxCalls, MaxBytes, MaxScanners int
+	// These cap the same for one server. The defaults are 20,000, 512 MiB and 20,000.
+	MaxServerCalls, MaxServerBytes, MaxServerScanners int
 
 	// MaxCellSize is the largest cell that a write may hold, counting its key.
 	// The default is 10 MiB, as on the servers. Negative means no limit.
@@ -77,6 +110,10 @@ func (c Config) withDefaults() Config {
 	c.RPCTimeout = cmp.Or(c.RPCTimeout, 15*time.Second)
 	c.ConnectTimeout = cmp.Or(c.ConnectTimeout, 10*time.Second)
 	c.Pause = cmp.Or(c.Pause, 20*time.Millisecond)
+	c.ConnectAttempts = cmp.Or(c.ConnectAttempts, 1)
+	c.MaxCalls, c.MaxServerCalls = cmp.Or(c.MaxCalls, 100_000), cmp.Or(c.MaxServerCalls, 20_000)
+	c.MaxBytes, c.MaxServerBytes = cmp.Or(c.MaxBytes, 1<<30), cmp.Or(c.MaxServerBytes, 512<<20)
+	c.MaxScanners, c.MaxServerScanners = cmp.Or(c.MaxScanners, 50_000), cmp.Or(c.MaxServerScanners, 20_000)
 	c.MaxCellSize = cmp.Or(c.MaxCellSize, 10<<20)
 	c.MaxReplySize = cmp.Or(c.MaxReplySize, 256<<20)
 	c.ScanPageSize = cmp.Or(c.ScanPageSize, 2<<20)
@@ -103,25 +140,32 @@ func (c Config) native() (native.Config, error) {
 	if c.Dial == nil {
 		c.Dial = new(net.Dialer).DialContext
 	}
+	attempt := func(d time.Duration) time.Duration { return cmp.Or(d, c.RPCTimeout) }
 	return native.Config{
 		ZooKeeper: zooKeeper, ZNode: "/" + strings.Trim(c.ZNode, "/"), Registry: registry,
 		RPC: rpc.Config{
-			Dial: c.Dial, User: c.User, ConnectTimeout: c.ConnectTimeout, RPCTimeout: c.RPCTimeout,
-			MaxReplySize: c.MaxReplySize, DisableMerging: c.DisableMerging,
+			Dial: c.Dial, User: c.User, MaxReplySize: c.MaxReplySize, DisableMerging: c.DisableMerging,
+			ConnectTimeout: c.ConnectTimeout, ConnectPause: c.Pause, ConnectAttempts: c.ConnectAttempts,
+			RPCTimeout: max(c.RPCTimeout, c.ReadTimeout, c.WriteTimeout, c.ScanTimeout, c.MetaReadTimeout),
+			PerClient:  rpc.Limits{Calls: c.MaxCalls, Bytes: c.MaxBytes, Scanners: c.MaxScanners},
+			PerServer:  rpc.Limits{Calls: c.MaxServerCalls, Bytes: c.MaxServerBytes, Scanners: c.MaxServerScanners},
 		},
-		Retry:       retry.Policy{Timeout: c.Timeout, RPCTimeout: c.RPCTimeout, Pause: c.Pause, Attempts: c.Attempts},
+		Retry: retry.Policy{
+			Timeout: c.Timeout, MetaTimeout: c.MetaTimeout, Pause: c.Pause, OverloadPause: c.OverloadPause, Attempts: c.Attempts,
+			ZooKeeperAttempts: c.ZooKeeperAttempts, ZooKeeperPause: c.ZooKeeperPause,
+		},
+		Attempt: native.Timeouts{
+			Read: attempt(c.ReadTimeout), Write: attempt(c.WriteTimeout), Scan: attempt(c.ScanTimeout),
+			Meta: attempt(c.MetaReadTimeout), ZooKeeper: attempt(c.ZooKeeperTimeout), Other: c.RPCTimeout,
+		},
 		MaxCellSize: c.MaxCellSize, ScanPageSize: c.ScanPageSize,
 	}, nil
 }
 
 func (c Config) check() error {
-	for name, value := range map[string]int64{
-		"Timeout": int64(c.Timeout), "RPCTimeout": int64(c.RPCTimeout), "ConnectTimeout": int64(c.ConnectTimeout),
-		"Pause": int64(c.Pause), "Attempts": int64(c.Attempts),
-		"MaxReplySize": int64(c.MaxReplySize), "ScanPageSize": int64(c.ScanPageSize),
-	} {
-		if value < 0 {
-			return fmt.Errorf("%s is negative", name)
+	for field, value := range reflect.ValueOf(c).Fields() {
+		if value.CanInt() && value.Int() < 0 && field.Name != "MaxCellSize" {
+			return fmt.Errorf("%s is negative", field.Name)
 		}
 	}
 	switch {

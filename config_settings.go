@@ -4,8 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math"
-	"strconv"
+	"slices"
 	"strings"
 	"time"
 )
@@ -32,7 +31,7 @@ type setting struct {
 
 // settings are applied in this order within each source, so that a short name
 // outranks HBase's key.
-var settings = []setting{
+var settings = slices.Concat([]setting{
 	{"hbase.zookeeper.quorum", text(func(d *draft) *string { return &d.quorum })},
 	{"hbase.zookeeper.property.clientPort", port(func(d *draft) *string { return &d.port })},
 	{"hbase.client.zookeeper.quorum", text(func(d *draft) *string { return &d.clientQuorum })},
@@ -53,18 +52,10 @@ var settings = []setting{
 	}},
 	{"user", text(func(d *draft) *string { return &d.User })},
 
-	{"hbase.client.operation.timeout", millis(timeout)},
-	{"timeout", duration(timeout)},
-	{"hbase.rpc.timeout", millis(rpcTimeout)},
-	{"rpc_timeout", duration(rpcTimeout)},
-	{"hbase.ipc.client.socket.timeout.connect", millis(connectTimeout)},
-	{"connect_timeout", duration(connectTimeout)},
-	{"hbase.client.pause", millis(pause)},
-	{"pause", duration(pause)},
-	{"hbase.client.retries.number", attempts(1)},
-	{"retries", attempts(1)},
-	{"attempts", attempts(0)},
-
+	{"warm", func(d *draft, v string) error {
+		d.Warm = splitList(v)
+		return nil
+	}},
 	{"hbase.client.keyvalue.maxsize", func(d *draft, v string) error {
 		n, err := parseInt(v)
 		if d.MaxCellSize = n; n <= 0 {
@@ -90,99 +81,49 @@ var settings = []setting{
 		d.DisableMerging = !merge
 		return err
 	}},
+
+	{"max_calls", count(func(d *draft) *int { return &d.MaxCalls }, 0)},
+	{"max_bytes", size(func(d *draft) *int { return &d.MaxBytes })},
+	{"max_scanners", count(func(d *draft) *int { return &d.MaxScanners }, 0)},
+	{"hbase.client.perserver.requests.threshold", count(func(d *draft) *int { return &d.MaxServerCalls }, 0)},
+	{"max_server_calls", count(func(d *draft) *int { return &d.MaxServerCalls }, 0)},
+	{"max_server_bytes", size(func(d *draft) *int { return &d.MaxServerBytes })},
+	{"max_server_scanners", count(func(d *draft) *int { return &d.MaxServerScanners }, 0)},
+},
+	timing(func(d *draft) *time.Duration { return &d.Timeout }, "timeout", "hbase.client.operation.timeout"),
+	timing(func(d *draft) *time.Duration { return &d.MetaTimeout }, "meta_timeout", "hbase.client.meta.operation.timeout"),
+	timing(func(d *draft) *time.Duration { return &d.RPCTimeout }, "rpc_timeout", "hbase.rpc.timeout"),
+	timing(func(d *draft) *time.Duration { return &d.ReadTimeout }, "read_timeout", "hbase.rpc.read.timeout"),
+	timing(func(d *draft) *time.Duration { return &d.WriteTimeout }, "write_timeout", "hbase.rpc.write.timeout"),
+	timing(func(d *draft) *time.Duration { return &d.ScanTimeout }, "scan_timeout",
+		"hbase.regionserver.lease.period", "hbase.client.scanner.timeout.period"),
+	timing(func(d *draft) *time.Duration { return &d.MetaReadTimeout }, "meta_read_timeout",
+		"hbase.client.meta.scanner.timeout.period", "hbase.client.meta.read.rpc.timeout"),
+	timing(func(d *draft) *time.Duration { return &d.ZooKeeperTimeout }, "zookeeper_timeout", "zookeeper.session.timeout"),
+	timing(func(d *draft) *time.Duration { return &d.ConnectTimeout }, "connect_timeout",
+		"ipc.socket.timeout", "hbase.ipc.client.socket.timeout.connect"),
+	timing(func(d *draft) *time.Duration { return &d.Pause }, "pause", "hbase.client.pause"),
+	timing(func(d *draft) *time.Duration { return &d.OverloadPause }, "overload_pause",
+		"hbase.client.pause.cqtbe", "hbase.client.pause.server.overloaded"),
+	timing(func(d *draft) *time.Duration { return &d.ZooKeeperPause }, "zookeeper_pause", "zookeeper.recovery.retry.intervalmill"),
+
+	retrying(func(d *draft) *int { return &d.Attempts }, "", "hbase.client.retries.number"),
+	retrying(func(d *draft) *int { return &d.ZooKeeperAttempts }, "zookeeper_", "zookeeper.recovery.retry"),
+	retrying(func(d *draft) *int { return &d.ConnectAttempts }, "connect_", "hbase.ipc.client.connect.max.retries"),
+)
+
+// timing returns the settings of one duration: HBase's keys, the oldest first, and
+// then our name.
+func timing(field func(*draft) *time.Duration, name string, keys ...string) (settings []setting) {
+	for _, key := range keys {
+		settings = append(settings, setting{key, millis(field)})
+	}
+	return append(settings, setting{name, duration(field)})
 }
 
-func timeout(d *draft) *time.Duration        { return &d.Timeout }
-func rpcTimeout(d *draft) *time.Duration     { return &d.RPCTimeout }
-func connectTimeout(d *draft) *time.Duration { return &d.ConnectTimeout }
-func pause(d *draft) *time.Duration          { return &d.Pause }
-
-type setter = func(*draft, string) error
-
-func text(field func(*draft) *string) setter {
-	return func(d *draft, v string) error {
-		*field(d) = v
-		return nil
-	}
-}
-
-func port(field func(*draft) *string) setter {
-	return func(d *draft, v string) error {
-		if _, err := strconv.ParseUint(v, 10, 16); err != nil {
-			return errors.New("it is not a port")
-		}
-		*field(d) = v
-		return nil
-	}
-}
-
-func duration(field func(*draft) *time.Duration) setter {
-	return func(d *draft, v string) (err error) {
-		if *field(d), err = time.ParseDuration(v); err != nil || *field(d) <= 0 {
-			return errors.New("it is not a duration above zero with a unit, such as 5s or 250ms")
-		}
-		return nil
-	}
-}
-
-// millis reads HBase's bare milliseconds. There zero means no limit, which
-// Remora never has, so it gives the default.
-func millis(field func(*draft) *time.Duration) setter {
-	return func(d *draft, v string) error {
-		n, err := parseInt(v)
-		switch {
-		case err == nil && n >= 0:
-			*field(d) = time.Duration(min(n, math.MaxInt32)) * time.Millisecond
-		case duration(field)(d, v) != nil:
-			return errors.New("it is not a number of milliseconds")
-		}
-		return nil
-	}
-}
-
-// attempts reads a count that is short of the attempts by extra.
-func attempts(extra int) setter {
-	return func(d *draft, v string) error {
-		n, err := parseInt(v)
-		if d.Attempts = min(n, math.MaxInt32-1) + extra; err != nil || d.Attempts < 1 {
-			return fmt.Errorf("it is not a whole number of at least %d", 1-extra)
-		}
-		return nil
-	}
-}
-
-func size(field func(*draft) *int) setter {
-	return func(d *draft, v string) error {
-		digits := strings.TrimRight(v, "KMGkmgIiBb ")
-		shift, known := map[string]int{"": 0, "b": 0, "kib": 10, "mib": 20, "gib": 30}[strings.ToLower(strings.TrimSpace(v[len(digits):]))]
-		n, err := strconv.Atoi(digits)
-		if !known || err != nil || n <= 0 || n > math.MaxInt32>>shift {
-			return errors.New("it is not a size below 2GiB, such as 65536, 64KiB or 2MiB")
-		}
-		*field(d) = n << shift
-		return nil
-	}
-}
-
-// parseInt reads a number as Hadoop does: decimal, or hexadecimal after 0x.
-func parseInt(v string) (int, error) {
-	base := 10
-	if strings.HasPrefix(strings.ToLower(strings.TrimPrefix(v, "-")), "0x") {
-		base = 0
-	}
-	n, err := strconv.ParseInt(v, base, 64)
-	if err != nil {
-		return 0, errors.New("it is not a whole number")
-	}
-	return int(min(max(n, math.MinInt32), math.MaxInt32)), nil
-}
-
-func parseBool(v string) (bool, error) {
-	b, err := strconv.ParseBool(strings.ToLower(v))
-	if err != nil {
-		return false, errors.New("it is not true or false")
-	}
-	return b, nil
+// retrying returns the settings of one count of attempts. HBase's key counts retries.
+func retrying(field func(*draft) *int, prefix, key string) []setting {
+	return []setting{{key, count(field, 1)}, {prefix + "retries", count(field, 1)}, {prefix + "attempts", count(field, 0)}}
 }
 
 // finish settles which cluster the draft names.
@@ -222,5 +163,9 @@ const (
 )
 
 func hostList(list, port string) ([]string, error) {
-	return withPorts(strings.FieldsFunc(list, func(r rune) bool { return strings.ContainsRune(", \t\r\n", r) }), port)
+	return withPorts(splitList(list), port)
+}
+
+func splitList(list string) []string {
+	return strings.FieldsFunc(list, func(r rune) bool { return strings.ContainsRune(", \t\r\n", r) })
 }

@@ -6,6 +6,7 @@ import (
 	"io"
 	"net"
 	"os/exec"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -81,13 +82,13 @@ func TestConnectFailures(t *testing.T) {
 	}
 }
 
-func TestLibraryLinksOnlyProtobuf(t *testing.T) {
+func TestLibraryLinksLittle(t *testing.T) {
 	out, err := exec.CommandContext(t.Context(), "go", "list", "-deps", "-f", "{{with .Module}}{{.Path}}{{end}}", ".", "./admin").Output()
 	if err != nil {
 		t.Fatal(err)
 	}
 	for _, module := range strings.Fields(string(out)) {
-		if module != "github.com/remora-hbase/remora" && module != "google.golang.org/protobuf" {
+		if !slices.Contains([]string{"github.com/remora-hbase/remora", "google.golang.org/protobuf", "golang.org/x/time"}, module) {
 			t.Errorf("the library links %s", module)
 		}
 	}

@@ -31,6 +31,9 @@ type Transport interface {
 	// Scan returns a cursor. It does no I/O.
 	Scan(table string, scan hbase.Scan) (Cursor, error)
 
+	// Warm prepares for calls to tables, as remora.Client.Warm says.
+	Warm(ctx context.Context, tables []string) error
+
 	Admin
 
 	// WithDeadline gives a context that has no deadline the transport's timeout,

@@ -36,6 +36,12 @@ var (
 	// applied or may still be. A failed write that does not match it was not
 	// applied.
 	ErrOutcomeUnknown = errors.New("the write may have been applied")
+	// ErrOverloaded means that the client refused the call, because too much is
+	// in progress or too many calls wait for a server that has stopped answering.
+	ErrOverloaded = errors.New("overloaded")
+	// ErrServerBusy means that a server's last answer was that it is overloaded,
+	// or that a quota is used up.
+	ErrServerBusy = errors.New("the server is busy")
 	// ErrClosed means that the client has been closed.
 	ErrClosed = errors.New("client is closed")
 )
@@ -168,4 +174,9 @@ var sentinels = map[string]error{
 	"AccessDeniedException":         ErrAccessDenied,
 	"RequestTooBigException":        ErrTooLarge,
 	"RowTooBigException":            ErrTooLarge,
+	"RegionTooBusyException":        ErrServerBusy,
+	"CallQueueTooBigException":      ErrServerBusy,
+	"CallDroppedException":          ErrServerBusy,
+	"RpcThrottlingException":        ErrServerBusy,
+	"ThrottlingException":           ErrServerBusy,
 }

@@ -67,6 +67,9 @@ type Scan struct {
 	// Parallel, if above one, reads up to that many regions at once, to at most
 	// MaxParallel. Rows then come in no order, so a Limit takes any of them.
 	Parallel int
+	// Progress, if set, is called after each reply, even one with no rows. In a
+	// parallel scan it is called from several goroutines at once.
+	Progress func(ScanProgress)
 
 	// The rest are as in a Get. A row with no selected cell is left out.
 	Columns               []string
@@ -78,6 +81,16 @@ type Scan struct {
 	NoCache               bool
 	Attributes            Attributes
 	Priority              int
+}
+
+// A ScanProgress describes one reply to a scan.
+type ScanProgress struct {
+	// Region and Server say where it came from.
+	Region, Server string
+	// Rows is how many whole rows it brought.
+	Rows int
+	// Key is the last row that the server has examined, if it has said.
+	Key string
 }
 
 // MaxParallel is the most regions that one scan reads at once. It holds two pages

@@ -33,6 +33,8 @@ func TestMain(m *testing.M) {
 	var err error
 	cluster, err = realhbase.Start(context.Background(), realhbase.Options{Site: map[string]string{
 		"hbase.client.scanner.timeout.period":  fmt.Sprint(scannerLease.Milliseconds()),
+		"hbase.quota.enabled":                  "true",
+		"hbase.quota.refresh.period":           "1000",
 		"hbase.server.thread.wakefrequency":    "500",
 		"hbase.server.scanner.max.result.size": fmt.Sprint(16 << 20),
 	}})

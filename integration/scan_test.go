@@ -8,14 +8,17 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
+	"google.golang.org/protobuf/proto"
 	"pgregory.net/rapid"
 
 	"github.com/remora-hbase/remora"
 	"github.com/remora-hbase/remora/hbase"
 	"github.com/remora-hbase/remora/internal/faultproxy"
+	"github.com/remora-hbase/remora/internal/pb"
 )
 
 func pageSize(bytes int) option { return func(cfg *remora.Config) { cfg.ScanPageSize = bytes } }
@@ -314,26 +317,38 @@ func TestScanSurvivesRegionChanges(t *testing.T) {
 	equal(t, "keys", got, keys)
 }
 
-// S3.
-func TestScanOutlivesItsLease(t *testing.T) {
-	client, tap := tapped(t, pageSize(4096), func(cfg *remora.Config) { cfg.Timeout = scannerLease })
-	name := createTable(t)
+// S3. The consumer pauses inside a region, and where the next has been opened ahead.
+func TestSlowConsumerKeepsItsScanner(t *testing.T) {
+	name := createTable(t, "0000002")
 	keys := numbered(0, 300, 1)
 	fill(t, connect(t).Table(name), keys)
-	expired := tap.count(func(e *faultproxy.Exchange) bool {
-		return strings.HasSuffix(e.Exception.GetExceptionClassName(), "UnknownScannerException")
-	})
-	var got []string
-	for row, err := range client.Table(name).Scan(t.Context(), hbase.Scan{}) {
-		must(t, err)
-		if got = append(got, row.Key); len(got) == 1 {
-			time.Sleep(2 * scannerLease)
+	together(t, 4, func(i int) error {
+		pauseAt, renewable := []int{1, 3}[i%2], i < 2
+		client, tap := tapped(t, pageSize(4096), func(cfg *remora.Config) { cfg.Timeout = scannerLease })
+		var reopened atomic.Bool
+		tap.set(func(e *faultproxy.Exchange) faultproxy.Verdict {
+			var request pb.ScanRequest
+			if strings.HasSuffix(e.Exception.GetExceptionClassName(), "UnknownScannerException") {
+				reopened.Store(true)
+			} else if isScan(e) && proto.Unmarshal(e.Param, &request) == nil && request.GetRenew() && !renewable {
+				e.Throw("org.apache.hadoop.hbase.regionserver.LeaseException") // which ends the renewals
+			}
+			return faultproxy.Forward
+		})
+		var got []string
+		for row, err := range client.Table(name).Scan(t.Context(), hbase.Scan{}) {
+			if err != nil {
+				return err
+			}
+			if got = append(got, row.Key); len(got) == pauseAt {
+				time.Sleep(2 * scannerLease)
+			}
 		}
-	}
-	equal(t, "keys", got, keys)
-	if expired.Load() == 0 {
-		t.Error("the lease never expired")
-	}
+		if !slices.Equal(got, keys) || reopened.Load() == renewable {
+			return fmt.Errorf("renewable %t, pausing at row %d: %d rows, and the lease expired: %t", renewable, pauseAt, len(got), reopened.Load())
+		}
+		return nil
+	})
 }
 
 // S4.

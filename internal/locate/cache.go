@@ -21,13 +21,26 @@ type Location struct {
 	// StartCode tells the process that held the region from a later one at its address.
 	StartCode uint64
 
-	learned time.Time
-	stale   atomic.Bool
+	// sequence differs each time that the region opens.
+	sequence int64
+	learned  time.Time
+	trust    atomic.Int32
 }
+
+// The values of Location.trust.
+const (
+	trusted = iota
+	doubted
+	gone
+)
 
 // Invalidate makes the next use of the region look it up. It has no effect on a
 // newer Location that has already replaced this one.
-func (l *Location) Invalidate() { l.stale.Store(true) }
+func (l *Location) Invalidate() { l.trust.Store(gone) }
+
+// Doubt is Invalidate for a server that failed without disowning the region. If meta
+// cannot say better, the Location is used again.
+func (l *Location) Doubt() { l.trust.CompareAndSwap(trusted, doubted) }
 
 // A Probe asks for the region that holds Key or, if Before is set, the keys just
 // below it. Before an empty Key is the last region.

@@ -158,6 +158,8 @@ func (f *Finder) failure(failures []answer, final bool) error {
 	}
 	if final {
 		err = retry.Final(err)
+	} else if f.step == hbase.StepZooKeeper && !errors.Is(err, errNotYet) {
+		err = retry.QuorumError{Err: err}
 	}
 	return retry.At(f.step, failures[0].seed, err)
 }

@@ -23,6 +23,9 @@ const (
 	// lookupGap is the least time between two lookups of one region, however
 	// many callers are waiting for it to move.
 	lookupGap = 25 * time.Millisecond
+	// metaPatience is how long a slow meta can delay a call whose region may
+	// well be where it was.
+	metaPatience = 250 * time.Millisecond
 )
 
 // A Locator is a client's region cache.
@@ -48,7 +51,7 @@ func (l *Locator) Table(name string) (*Table, error) {
 			return nil, err
 		}
 		if t, ok = l.tables.Load(canonical); !ok {
-			fresh := &Table{locator: l, name: strings.Clone(canonical), lookups: map[gap]*shared[*Location]{}}
+			fresh := &Table{locator: l, name: strings.Clone(canonical), lookups: map[gap]*shared[*Location]{}, watches: map[opening]*Watch{}}
 			fresh.regions.Store(new(regions))
 			t, _ = l.tables.LoadOrStore(fresh.name, fresh)
 		}
@@ -67,6 +70,8 @@ type Table struct {
 
 	mu      sync.Mutex
 	lookups map[gap]*shared[*Location]
+	watches map[opening]*Watch
+	polling bool
 }
 
 // A gap is a range that the cache cannot answer for, named by the region that
@@ -78,7 +83,7 @@ type gap struct {
 
 // Cached returns a region's location if that needs no lookup, or else nil.
 func (t *Table) Cached(p Probe) *Location {
-	if l := t.regions.Load().nearest(p); l.covers(p) && l.Region != nil && !l.stale.Load() {
+	if l := t.regions.Load().nearest(p); l.covers(p) && l.Region != nil && l.trust.Load() == trusted {
 		return l
 	}
 	return nil
@@ -98,14 +103,24 @@ func (t *Table) Locate(limit retry.Limit, p Probe) (*Location, error) {
 		if l := t.Cached(p); l != nil {
 			return l, nil
 		}
+		old := t.covering(p)
+		// While a watch polls for a region, calls make do with what it has found.
+		polled := old != nil && time.Since(old.learned) < 2*pollEvery && t.watched(old)
+		if polled && old.Region != nil {
+			return old, nil
+		} else if old != nil && old.trust.Load() == doubted {
+			if l, err := t.recheck(limit, p, old); l != nil || err != nil {
+				return l, err
+			}
+		}
 		// Waiting for this apart lets a timeout name the step that was slow.
 		server, err := t.locator.catalog.Server(limit)
 		if err != nil {
 			return nil, err
 		}
 		l := t.regions.Load().nearest(p)
-		if recent := l.covers(p) && l.Region == nil && time.Since(l.learned) < lookupGap; !recent {
-			lookup, mine := t.join(p)
+		if recent := l.covers(p) && l.Region == nil && (polled || time.Since(l.learned) < lookupGap); !recent {
+			lookup, mine := t.join(p, false)
 			if !limit.Wait(lookup.done) {
 				return nil, retry.At(hbase.StepMeta, server, retry.ErrNoAnswer)
 			}
@@ -128,9 +143,25 @@ func (t *Table) Locate(limit retry.Limit, p Probe) (*Location, error) {
 	}
 }
 
+// recheck gives meta a moment to correct a doubted location. If that is gone, and
+// has no successor yet, it returns nil.
+func (t *Table) recheck(limit retry.Limit, p Probe, old *Location) (*Location, error) {
+	lookup, _ := t.join(p, false)
+	switch {
+	case !limit.Before(lookup.started.Add(metaPatience)).Wait(lookup.done):
+		return old, nil
+	case lookup.err == nil:
+		old.Invalidate()
+		return t.Cached(p), nil
+	case retry.Classify(lookup.err).Retry:
+		return old, nil
+	}
+	return nil, lookup.err
+}
+
 // join returns the lookup for a probe's gap, and whether it was started for
-// this probe.
-func (t *Table) join(p Probe) (lookup *shared[*Location], mine bool) {
+// this probe. With refresh, it asks meta even about a region that is trusted.
+func (t *Table) join(p Probe, refresh bool) (lookup *shared[*Location], mine bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	nearest := t.regions.Load().nearest(p)
@@ -145,7 +176,7 @@ func (t *Table) join(p Probe) (lookup *shared[*Location], mine bool) {
 			defer t.mu.Unlock()
 			delete(t.lookups, g)
 		}()
-		return t.lookUp(p, g)
+		return t.lookUp(p, g, refresh)
 	})
 	return t.lookups[g], true
 }

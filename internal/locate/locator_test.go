@@ -104,9 +104,17 @@ func (m *testMeta) Rows(_ retry.Limit, from, to string, reverse bool, n int) ([]
 	return rows, nil
 }
 
-func cacheOf(t rapid.TB, m *testMeta, name string) *Table {
+// A cleaner is a *testing.T or a *rapid.T.
+type cleaner interface {
+	rapid.TB
+	Cleanup(func())
+}
+
+func cacheOf(t cleaner, m *testMeta, name string) *Table {
 	t.Helper()
-	table, err := New(rpc.NewPool(rpc.Config{}), m, time.Minute).Table(name)
+	pool := rpc.NewPool(rpc.Config{})
+	t.Cleanup(pool.Close)
+	table, err := New(pool, m, time.Minute).Table(name)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -256,4 +264,23 @@ func FuzzParseEntry(f *testing.F) {
 			t.Fatalf("got %+v, %v", e, err)
 		}
 	})
+}
+
+func TestFillLearnsEveryRegionInOneScan(t *testing.T) {
+	const regions = 100_000
+	splits := make([]string, regions-1)
+	for i := range splits {
+		splits[i] = string([]byte{byte(i >> 16), byte(i >> 8), ',', byte(i)})
+	}
+	m := newMeta(splits)
+	table := cacheOf(t, m, "t")
+	servers, err := table.Fill(retry.Within(t.Context(), time.Minute))
+	if err != nil || m.scans != 1 || len(servers) != 7 {
+		t.Fatalf("%d scans found %d servers: %v", m.scans, len(servers), err)
+	}
+	for _, r := range m.live {
+		if l := table.Cached(Probe{Key: r.start}); l == nil || l.Name != r.name("t") {
+			t.Fatalf("key %q is cached as %+v", r.start, l)
+		}
+	}
 }

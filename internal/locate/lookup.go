@@ -18,7 +18,7 @@ const (
 
 // lookUp reads the meta rows around a probe into the cache. It returns nil if no
 // region covers the probe.
-func (t *Table) lookUp(p Probe, g gap) (*Location, error) {
+func (t *Table) lookUp(p Probe, g gap, refresh bool) (*Location, error) {
 	ctx := t.locator.pool.Context()
 	if g.inside && t.Cached(p) == nil {
 		retry.Limit{Ctx: ctx, Deadline: g.nearest.learned.Add(lookupGap)}.Wait(nil)
@@ -29,7 +29,7 @@ func (t *Table) lookUp(p Probe, g gap) (*Location, error) {
 	case <-ctx.Done():
 		return nil, hbase.ErrClosed
 	}
-	if l := t.Cached(p); l != nil { // a neighbour's lookup brought it along
+	if l := t.Cached(p); l != nil && (!refresh || l != g.nearest) { // a neighbour's lookup brought it along
 		return l, nil
 	}
 	limit := retry.Within(ctx, t.locator.timeout)
@@ -163,7 +163,7 @@ func (t *Table) learn(entries []entry, p Probe) *Location {
 	known, now := *t.regions.Load(), time.Now()
 	fresh := make(regions, len(entries))
 	for i, e := range entries {
-		l := &Location{Name: e.name, Start: e.start, End: e.end, StartCode: uint64(e.startCode), learned: now}
+		l := &Location{Name: e.name, Start: e.start, End: e.end, StartCode: uint64(e.startCode), sequence: e.sequence, learned: now}
 		// A region that has not moved keeps its handle, and so its standing.
 		if old := known.nearest(Probe{Key: e.start}); old != nil && old.Name == e.name && old.Region != nil && old.Region.Server.Addr == e.addr {
 			l.Region = old.Region
@@ -174,6 +174,11 @@ func (t *Table) learn(entries []entry, p Probe) *Location {
 	}
 	known = known.with(fresh)
 	t.regions.Store(&known)
+	for _, w := range t.watches {
+		if w.over(t.covering(w.probe)) {
+			t.end(w)
+		}
+	}
 	if l := known.nearest(p); l.covers(p) && slices.Contains(fresh, l) {
 		return l
 	}

@@ -1,6 +1,8 @@
 package locate
 
 import (
+	"time"
+
 	"github.com/remora-hbase/remora/hbase"
 	"github.com/remora-hbase/remora/internal/retry"
 	"github.com/remora-hbase/remora/internal/rpc"
@@ -11,6 +13,9 @@ import (
 const MetaTable = "hbase:meta"
 
 const metaRegion = MetaTable + ",,1"
+
+// metaPageSize holds about 100,000 regions.
+const metaPageSize = 96 << 20
 
 // A Catalog reads hbase:meta, with one attempt.
 type Catalog interface {
@@ -35,8 +40,7 @@ func (m meta) Rows(limit retry.Limit, from, to string, reverse bool, n int) ([]h
 	if err != nil {
 		return nil, err
 	}
-	const pageSize = 16 << 20
-	spec, err := wire.NewScanSpec(&hbase.Scan{Columns: metaColumns, Reverse: reverse}, pageSize)
+	spec, err := wire.NewScanSpec(&hbase.Scan{Columns: metaColumns, Reverse: reverse}, metaPageSize)
 	if err != nil {
 		return nil, err
 	}
@@ -44,7 +48,7 @@ func (m meta) Rows(limit retry.Limit, from, to string, reverse bool, n int) ([]h
 		wire.Bound{Key: from, Inclusive: true}, wire.Bound{Key: to, Inclusive: true},
 		wire.Fetch{Results: n, Once: true, Priority: wire.SystemPriority})
 
-	reply := m.finder.pool.Server(addr).Start(rpc.Meta, req, limit.Deadline).Wait(limit)
+	reply := m.await(limit, m.finder.pool.Server(addr), req)
 	defer reply.Release()
 	var page wire.Page
 	if err = reply.Err; err == nil {
@@ -61,4 +65,22 @@ func (m meta) Rows(limit retry.Limit, from, to string, reverse bool, n int) ([]h
 		rows[i] = piece.Row()
 	}
 	return rows, nil
+}
+
+// await sends a request to meta's server. If that stops answering, it gives up as
+// soon as meta has opened elsewhere.
+func (m meta) await(limit retry.Limit, server *rpc.Server, req *wire.Request) wire.Reply {
+	pending := server.Start(rpc.Meta, req, limit.Deadline)
+	for time.Until(limit.Deadline) > pollEvery && limit.Ctx.Err() == nil {
+		if reply, ok := pending.Poll(retry.Within(limit.Ctx, pollEvery)); ok {
+			return reply
+		}
+		if server.Suspect() {
+			m.Forget(server.Addr)
+			if addr, err := m.Server(limit.Before(time.Now().Add(pollEvery))); err == nil && addr != server.Addr {
+				limit.Deadline = time.Now()
+			}
+		}
+	}
+	return pending.Wait(limit)
 }

@@ -16,6 +16,7 @@ const (
 	columnInfo       = "info:regioninfo"
 	columnServer     = "info:server"
 	columnStartCode  = "info:serverstartcode"
+	columnSequence   = "info:seqnumDuringOpen"
 	columnState      = "info:state"
 	columnTableState = "table:state"
 )
@@ -60,8 +61,8 @@ func tableEnd(table string) string   { return table + " ,," }
 type entry struct {
 	name, start, end string
 	// addr is empty if the region is unassigned.
-	addr          string
-	startCode, id int64
+	addr                    string
+	startCode, sequence, id int64
 	// idle means that the region is not open, as those of a disabled table are not.
 	idle bool
 }
@@ -91,13 +92,15 @@ func parseEntry(row hbase.Row) (entry, bool, error) {
 	}
 	startCode, _ := row.Value(columnStartCode)
 	e.startCode, _ = jbytes.ToInt64(startCode) // zero matches no server
+	sequence, _ := row.Value(columnSequence)
+	e.sequence, _ = jbytes.ToInt64(sequence)
 	e.id = int64(info.GetRegionId())
 	e.idle = e.addr == "" || hasState && string(state) != "OPEN"
 	return e, true, nil
 }
 
 // metaColumns are all that is read of meta.
-var metaColumns = []string{columnInfo, columnServer, columnStartCode, columnState, columnTableState}
+var metaColumns = []string{columnInfo, columnServer, columnStartCode, columnSequence, columnState, columnTableState}
 
 // RegionScan returns the scan of meta whose rows are a table's regions.
 func RegionScan(table string) hbase.Scan {

@@ -2,6 +2,7 @@ package native
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/remora-hbase/remora/driver"
 	"github.com/remora-hbase/remora/hbase"
+	"github.com/remora-hbase/remora/internal/gauge"
 	"github.com/remora-hbase/remora/internal/locate"
 	"github.com/remora-hbase/remora/internal/retry"
 	"github.com/remora-hbase/remora/internal/wire"
@@ -39,12 +41,15 @@ type cursor struct {
 	spec     wire.ScanSpec
 	keysOnly bool
 	priority int
+	progress func(hbase.ScanProgress)
 
 	span span
 	// left is the rows still wanted, and pageRows the most to ask for next.
 	left, pageRows int
 	done           bool
 	scanner        *scanner
+	// lease is the servers' lease on a scanner, once one has given it.
+	lease time.Duration
 
 	// ready are whole rows, which point into reply, and taken counts those
 	// returned. held is the start of a row that is not yet whole.
@@ -58,7 +63,7 @@ type cursor struct {
 // Scan implements driver.Transport.
 func (t *Transport) Scan(table string, s hbase.Scan) (_ driver.Cursor, err error) {
 	defer func() { err = named("scan", table, err) }()
-	c := &cursor{t: t, name: table, keysOnly: s.KeysOnly, priority: s.Priority, left: math.MaxInt, pageRows: firstPageRows}
+	c := &cursor{t: t, name: table, keysOnly: s.KeysOnly, priority: s.Priority, progress: s.Progress, left: math.MaxInt, pageRows: firstPageRows}
 	if s.Limit < 0 || s.Parallel < 0 || s.Parallel > hbase.MaxParallel {
 		return nil, wire.Invalid(fmt.Sprintf("Limit is %d and Parallel is %d: neither can be negative, nor Parallel above %d", s.Limit, s.Parallel, hbase.MaxParallel))
 	} else if s.Limit > 0 {
@@ -73,10 +78,31 @@ func (t *Transport) Scan(table string, s hbase.Scan) (_ driver.Cursor, err error
 	if c.span, err = newSpan(table, &s); err != nil {
 		return nil, err
 	}
-	if c.done = c.span.empty(); s.Parallel > 1 {
-		return newParallel(c, s.Parallel), nil
+	if err := admit(&t.pool.Scanners); err != nil {
+		return nil, err
 	}
-	return c, nil
+	counted := &counted{c, &t.pool.Scanners}
+	if c.done = c.span.empty(); s.Parallel > 1 {
+		counted.Cursor = newParallel(c, s.Parallel)
+	}
+	return counted, nil
+}
+
+// A counted is a cursor that holds a place in a gauge until it is closed.
+type counted struct {
+	driver.Cursor
+	scans *gauge.Gauge
+}
+
+func (c *counted) Close() {
+	if c.Cursor.Close(); c.scans != nil {
+		c.scans.Add(-1)
+		c.scans = nil
+	}
+}
+
+func (c *cursor) start(ctx context.Context) retry.Budget {
+	return c.t.cfg.Retry.Start(ctx, c.t.cfg.Attempt.Scan)
 }
 
 func (c *cursor) Next(ctx context.Context) (hbase.Row, error) {
@@ -102,7 +128,8 @@ func (c *cursor) Next(ctx context.Context) (hbase.Row, error) {
 func (c *cursor) fill(ctx context.Context) error {
 	c.ready, c.taken = c.ready[:0], 0
 	var (
-		budget   = c.t.start(ctx)
+		budget   = c.start(ctx)
+		lost     losses
 		history  retry.History
 		heard    bool
 		setbacks int
@@ -113,22 +140,24 @@ func (c *cursor) fill(ctx context.Context) error {
 			return budget.Failure(&history)
 		}
 		from := c.span.from
-		err := c.fetch(limit)
+		err := c.fetch(&budget, limit)
 		switch {
 		case err != nil:
 			rule := budget.Record(&history, err)
-			if rule.Relocate && c.scanner != nil {
-				c.scanner.location.Invalidate()
+			var at *locate.Location
+			if c.scanner != nil {
+				at = c.scanner.location
 			}
+			lost.add(&budget, err, c.span.probe(), at)
 			c.abandon()
 			if heard {
 				heard, setbacks = false, setbacks+1
 			}
-			if !rule.Retry || setbacks > maxSetbacks || !budget.Backoff(rule.AtOnce) {
+			if !rule.Retry || setbacks > maxSetbacks || !lost.backoff(&budget, c.table) {
 				return budget.Failure(&history)
 			}
 		case c.span.from != from:
-			budget, history, heard, setbacks = c.t.start(ctx), retry.History{}, false, 0
+			budget, history, heard, setbacks = c.start(ctx), retry.History{}, false, 0
 		default: // a heartbeat, or part of a row
 			budget.Renew()
 			heard = true
@@ -137,61 +166,104 @@ func (c *cursor) fill(ctx context.Context) error {
 	if c.done {
 		c.abandon()
 	} else if limit, ok := budget.Attempt(); ok {
-		c.prefetch(limit.Deadline)
+		c.prefetch(limit)
 	}
 	return nil
 }
 
 // fetch takes in one page.
-func (c *cursor) fetch(limit retry.Limit) error {
+func (c *cursor) fetch(b *retry.Budget, limit retry.Limit) error {
 	c.reply.Release()
 	if size := c.t.cfg.RPC.MaxReplySize; len(c.held.Block) > size {
 		return fmt.Errorf("%w: row %.100q is past the limit of %d bytes (max_reply_size)", hbase.ErrTooLarge, c.held.Key(), size)
 	}
-	if c.scanner == nil {
-		location, err := c.table.Locate(limit, c.span.probe())
-		if err != nil {
+	if c.scanner == nil || c.scanner.pending == nil {
+		if err := c.request(b, limit); err != nil {
 			return err
 		}
-		c.open(location, limit.Deadline)
 	}
-	c.prefetch(limit.Deadline)
-
 	s := c.scanner
-	if s.deadline.Before(limit.Deadline) {
-		limit.Deadline = s.deadline
-	}
+	s.stopRenewing()
 	var answered bool
-	if c.reply, answered = s.pending.Poll(limit); !answered {
+	if c.reply, answered = s.pending.Poll(limit.Before(s.deadline)); !answered {
 		return c.reply.Err
 	}
 	if err := s.accept(&c.reply, &c.page); err != nil {
 		return err
 	}
+	c.lease = cmp.Or(c.page.Lease, c.lease)
 	c.stitch()
 	c.advance()
+	if c.progress != nil {
+		p := hbase.ScanProgress{Region: s.location.Name, Server: s.location.Region.Server.Addr, Rows: len(c.ready), Key: c.page.Cursor}
+		if p.Rows > 0 && p.Key == "" {
+			p.Key = string(c.ready[p.Rows-1].Key())
+		}
+		c.progress(p)
+	}
 	return nil
 }
 
-// prefetch sends the next request, if none is in flight and it needs no lookup.
-func (c *cursor) prefetch(deadline time.Time) {
-	if c.scanner == nil {
-		if location := c.table.Cached(c.span.probe()); location != nil {
-			c.open(location, deadline)
+// request sends the next request, waiting for whatever that needs.
+func (c *cursor) request(b *retry.Budget, limit retry.Limit) error {
+	for {
+		if c.scanner == nil {
+			location, err := c.table.Locate(b.Searching(limit), c.span.probe())
+			if err != nil {
+				return err
+			}
+			b.Found()
+			if c.scanner, err = newScanner(location); err != nil {
+				return err
+			}
 		}
-	} else if c.scanner.pending == nil {
-		c.scanner.sendNext(c.nextFetch(), deadline)
+		location := c.scanner.location
+		if !location.Region.Server.Suspect() {
+			return c.send(limit, limit.Deadline)
+		}
+		if err := hold(limit, c.table, c.span.probe(), location); err != nil {
+			return err
+		}
+		if location.Region.Server.Suspect() { // so the region has moved
+			c.abandon()
+		}
 	}
 }
 
-// open starts a scanner at the beginning of the span.
+// prefetch sends the next request if that needs no waiting, and looks after the
+// scanner until the consumer comes back for the reply.
+func (c *cursor) prefetch(limit retry.Limit) {
+	if location := c.table.Cached(c.span.probe()); c.scanner == nil && location != nil {
+		c.scanner, _ = newScanner(location) // request will report a failure
+	}
+	if s := c.scanner; s != nil {
+		if !s.location.Region.Server.Suspect() {
+			_ = c.send(retry.Limit{Ctx: limit.Ctx}, limit.Deadline) // as above
+		}
+		c.t.renew(s, c.lease)
+	}
+}
+
+// send opens the scanner at the beginning of the span, or asks for its next page.
 //
 // It does not ask for the read point of an earlier scanner, as the Java client
 // does. Once that scanner is gone a flush can drop the versions which it could
 // see, and a row overwritten since would vanish from the scan.
-func (c *cursor) open(location *locate.Location, deadline time.Time) {
-	c.scanner = &scanner{location: location}
-	c.scanner.send(wire.OpenScanner(location.Region.Specifier, c.spec, c.span.from, c.span.to, c.nextFetch()), deadline)
+func (c *cursor) send(turn retry.Limit, deadline time.Time) error {
+	s := c.scanner
+	region := s.location.Region
+	if err := region.Server.TakeTurn(turn); err != nil {
+		return err
+	}
+	var req *wire.Request
+	if s.id == nil {
+		req = wire.OpenScanner(region.Specifier, c.spec, c.span.from, c.span.to, c.nextFetch())
+	} else {
+		req = wire.NextPage(*s.id, s.seq, c.nextFetch())
+		s.seq++
+	}
+	s.pending, s.deadline = region.Server.StartPage(req, deadline), deadline
+	return nil
 }
 
 func (c *cursor) nextFetch() wire.Fetch {
@@ -235,7 +307,7 @@ func (c *cursor) advance() {
 	c.done = c.left == 0 || c.page.ScanDone
 	if c.page.RegionDone {
 		c.done = c.span.pass(c.scanner.location) || c.done
-		c.scanner = nil
+		c.abandon()
 	} else if n := len(c.ready); n > 0 {
 		c.span.from = wire.Bound{Key: string(c.ready[n-1].Key())}
 	}

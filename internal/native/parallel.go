@@ -92,9 +92,9 @@ func (p *parallel) collect() filled {
 // follows its keys as any other would.
 func (p *parallel) cut(ctx context.Context) error {
 	var region *locate.Location
-	budget := p.rest.t.start(ctx)
+	budget := p.rest.start(ctx)
 	if err := budget.Do(func(limit retry.Limit) (err error) {
-		region, err = p.rest.table.Locate(limit, p.rest.span.probe())
+		region, err = p.rest.table.Locate(budget.Searching(limit), p.rest.span.probe())
 		return err
 	}); err != nil {
 		return err

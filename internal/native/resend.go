@@ -39,6 +39,7 @@ func (r *runner) routePinned(limit retry.Limit, s *seat) {
 
 // send makes one attempt at every seat that has been routed.
 func (r *runner) send(limit retry.Limit) {
+	defer func() { r.calls = r.calls[:0] }()
 	if len(r.resends) == 0 {
 		r.group.Do(limit, r.calls)
 		return

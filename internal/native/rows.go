@@ -11,7 +11,7 @@ import (
 
 // Get implements driver.Transport.
 func (t *Transport) Get(ctx context.Context, table string, get hbase.Get) (row hbase.Row, err error) {
-	t.run(ctx, table, 1,
+	t.run(ctx, t.cfg.Attempt.Read, table, 1,
 		func(_ int, a *wire.Action) (string, error) { return get.Key, a.Get(&get, false) },
 		func(_ int, o wire.Outcome) { row, err = o.Row, named("get", table, o.Err) })
 	return row, err
@@ -20,7 +20,7 @@ func (t *Transport) Get(ctx context.Context, table string, get hbase.Get) (row h
 // GetMany implements driver.Transport.
 func (t *Transport) GetMany(ctx context.Context, table string, gets []hbase.Get) ([]hbase.Row, []error) {
 	rows, errs := make([]hbase.Row, len(gets)), make([]error, len(gets))
-	t.run(ctx, table, len(gets),
+	t.run(ctx, t.cfg.Attempt.Read, table, len(gets),
 		func(i int, a *wire.Action) (string, error) { return gets[i].Key, a.Get(&gets[i], false) },
 		func(i int, o wire.Outcome) { rows[i], errs[i] = o.Row, named("get", table, o.Err) })
 	return rows, errs
@@ -28,7 +28,7 @@ func (t *Transport) GetMany(ctx context.Context, table string, gets []hbase.Get)
 
 // Exists implements driver.Transport.
 func (t *Transport) Exists(ctx context.Context, table string, get hbase.Get) (exists bool, err error) {
-	t.run(ctx, table, 1,
+	t.run(ctx, t.cfg.Attempt.Read, table, 1,
 		func(_ int, a *wire.Action) (string, error) { return get.Key, a.Get(&get, true) },
 		func(_ int, o wire.Outcome) { exists, err = o.Exists, named("exists", table, o.Err) })
 	return exists, err
@@ -57,7 +57,7 @@ func (t *Transport) mutate(ctx context.Context, table string, ms []*hbase.Mutati
 		lacking = t.require(ctx, need)
 	}
 	first := t.newNonces(len(ms))
-	t.run(ctx, table, len(ms),
+	t.run(ctx, t.cfg.Attempt.Write, table, len(ms),
 		func(i int, a *wire.Action) (string, error) {
 			if _, ok := needs(nil, ms[i:i+1]); ok && lacking != nil {
 				return "", lacking
@@ -94,7 +94,7 @@ func (t *Transport) Atomic(ctx context.Context, table string, c *hbase.Condition
 		}
 	}
 	nonce := t.newNonces(1)
-	t.run(ctx, table, 1,
+	t.run(ctx, t.cfg.Attempt.Write, table, 1,
 		func(_ int, a *wire.Action) (string, error) {
 			if err := a.Atomic(c, ms, t.cfg.MaxCellSize, nonce); err != nil {
 				return "", err

@@ -50,15 +50,19 @@ type runner struct {
 	// resends are the seats that can go only to the process that they are pinned to.
 	resends []*seat
 
-	// What the present round has found: whether a lookup failed, whether any
-	// failure counts as an attempt, and whether any calls for a pause.
-	lookupErr     error
-	failed, pause bool
+	// held are the seats that are kept back from a suspect server.
+	held []*seat
+
+	// What the present round has found: why meta cannot be read, whether any lookup
+	// failed, and the regions to wait for.
+	lookupErr error
+	missed    bool
+	losses    losses
 }
 
 // run performs n actions. encode prepares action i for an attempt and returns
 // its row key, and finish receives its outcome, once.
-func (t *Transport) run(ctx context.Context, table string, n int,
+func (t *Transport) run(ctx context.Context, attempt time.Duration, table string, n int,
 	encode func(i int, a *wire.Action) (string, error), finish func(i int, o wire.Outcome),
 ) {
 	pool := &t.singleRunners
@@ -73,16 +77,20 @@ func (t *Transport) run(ctx context.Context, table string, n int,
 		r.items = append(r.items, item{index: i})
 	}
 
-	r.budget = t.start(ctx)
+	r.budget = t.cfg.Retry.Start(ctx, attempt)
 	var err error
-	if r.table, err = t.locator.Table(table); err != nil {
+	if r.table, err = t.locator.Table(table); err == nil {
+		err = admit(&t.pool.Calls)
+	}
+	if err != nil {
 		for i := range n {
 			finish(i, wire.Outcome{Err: err})
 		}
 	} else {
-		for r.round(encode, finish); len(r.items) > 0 && r.mayRetry(); {
+		for r.round(encode, finish); len(r.items) > 0 && r.losses.backoff(&r.budget, r.table); {
 			r.round(encode, finish)
 		}
+		t.pool.Calls.Add(-1)
 		for i := range r.items {
 			finish(r.items[i].index, wire.Outcome{Err: r.budget.Failure(&r.items[i].history)})
 		}
@@ -90,22 +98,15 @@ func (t *Transport) run(ctx context.Context, table string, n int,
 
 	if cap(r.items) <= 2*windowActions {
 		clear(r.items[:n])
-		r.items, r.budget, r.table, r.lookupErr = r.items[:0], retry.Budget{}, nil, nil
+		r.items, r.budget, r.table, r.lookupErr, r.losses = r.items[:0], retry.Budget{}, nil, nil, nil
 		pool.Put(r)
 	}
-}
-
-func (r *runner) mayRetry() bool {
-	if !r.failed {
-		return r.budget.Err() == nil
-	}
-	return r.budget.Backoff(!r.pause)
 }
 
 // round makes one attempt at every item, and keeps those that need another.
 func (r *runner) round(encode func(int, *wire.Action) (string, error), finish func(int, wire.Outcome)) {
 	todo := r.items
-	r.items, r.lookupErr, r.failed, r.pause = r.items[:0], nil, false, false
+	r.items, r.lookupErr, r.missed = r.items[:0], nil, false
 	for len(todo) > 0 {
 		limit, ok := r.budget.Attempt()
 		if !ok {
@@ -127,8 +128,12 @@ func (r *runner) round(encode func(int, *wire.Action) (string, error), finish fu
 			r.route(limit, s)
 			seated, size = seated+1, size+s.Action.Size()
 		}
-		r.send(limit)
-		r.calls = r.calls[:0]
+		if !r.missed {
+			r.budget.Found()
+		}
+		for r.send(limit); len(r.held) > 0; r.send(limit) {
+			r.release(limit)
+		}
 		for _, s := range r.seats[:seated] {
 			if r.judge(s) {
 				finish(s.index, s.Outcome)
@@ -149,16 +154,36 @@ func (r *runner) route(limit retry.Limit, s *seat) {
 	probe := locate.Probe{Key: s.key}
 	// Once a lookup has failed, the rest of the round makes do with the cache.
 	if s.location = r.table.Cached(probe); s.location == nil && r.lookupErr == nil {
-		s.location, s.Err = r.table.Locate(limit, probe)
+		s.location, s.Err = r.table.Locate(r.budget.Searching(limit), probe)
 		if _, oneRegion := errors.AsType[*locate.UnassignedError](s.Err); !oneRegion {
 			r.lookupErr = s.Err
 		}
 	} else if s.location == nil {
 		s.Err = r.lookupErr
 	}
-	if s.location != nil {
+	switch {
+	case s.location == nil:
+		r.missed = true
+	case s.location.Region.Server.Suspect():
+		r.held = append(r.held, s)
+	default:
 		s.Region, s.Alone = s.location.Region, s.alone
 		r.calls = append(r.calls, &s.Call)
+	}
+}
+
+// release waits for the server of the first seat that is held. Then it routes them
+// all again, or fails those that wait for that server.
+func (r *runner) release(limit retry.Limit) {
+	held, first := r.held, r.held[0].location
+	err := hold(limit, r.table, locate.Probe{Key: held[0].key}, first)
+	r.held = nil
+	for _, s := range held {
+		if err != nil && s.location.Region.Server == first.Region.Server {
+			s.Err = err
+		} else {
+			r.route(limit, s)
+		}
 	}
 }
 
@@ -183,18 +208,17 @@ func (r *runner) judge(s *seat) (final bool) {
 		s.alone, s.history.Last = !rule.Overflow, s.Err
 		return false
 	}
+	r.losses.add(&r.budget, s.Err, locate.Probe{Key: s.key}, s.location)
 	if s.history.Unknown && (class == wire.Once || class == wire.Nonced && rule.Refused && rule.Relocate) {
 		// No other server knows the nonce.
 		s.Err = retry.Finally(s.Err)
 	}
-	if s.location != nil && rule.Relocate {
-		s.location.Invalidate()
-	}
+	// A quota counts a Multi's actions together, and may never have room for them all.
+	s.alone = s.alone || rule.Throttled
 	if rule = r.budget.Record(&s.history, s.Err); !rule.Retry {
 		s.Outcome = wire.Outcome{Err: r.budget.Failure(&s.history)}
 		return true
 	}
-	r.failed, r.pause = true, r.pause || !rule.AtOnce
 	return false
 }
 

@@ -3,6 +3,7 @@ package native
 import (
 	"time"
 
+	"github.com/remora-hbase/remora/hbase"
 	"github.com/remora-hbase/remora/internal/locate"
 	"github.com/remora-hbase/remora/internal/retry"
 	"github.com/remora-hbase/remora/internal/rpc"
@@ -21,15 +22,17 @@ type scanner struct {
 	// pending is the request in flight, if any, which the server drops at deadline.
 	pending  *rpc.Pending
 	deadline time.Time
+	renewal  *renewal
 }
 
-func (s *scanner) send(req *wire.Request, deadline time.Time) {
-	s.pending, s.deadline = s.location.Region.Server.Start(rpc.Scans, req, deadline), deadline
-}
-
-func (s *scanner) sendNext(f wire.Fetch, deadline time.Time) {
-	s.send(wire.NextPage(*s.id, s.seq, f), deadline)
-	s.seq++
+// newScanner returns a scanner that has sent nothing. It counts against its server
+// until release.
+func newScanner(location *locate.Location) (*scanner, error) {
+	server := location.Region.Server
+	if err := server.Scanners.Take(1); err != nil {
+		return nil, retry.At(hbase.StepQueue, server.Addr, err)
+	}
+	return &scanner{location: location}, nil
 }
 
 // accept decodes the reply to the pending request.
@@ -59,12 +62,18 @@ const lateReply = 250 * time.Millisecond
 // release closes a scanner in the background. A request in flight is awaited
 // first: it may carry the scanner's id, and the server refuses a close beside it.
 func (t *Transport) release(s *scanner) {
-	if s == nil || s.id == nil && s.pending == nil {
+	if s == nil {
+		return
+	}
+	server := s.location.Region.Server
+	if s.stopRenewing(); s.id == nil && s.pending == nil {
+		server.Scanners.Add(-1)
 		return
 	}
 	t.releasing.Add(1)
 	if t.pool.Go(func() {
 		defer t.releasing.Add(-1)
+		defer server.Scanners.Add(-1)
 		ctx := t.pool.Context()
 		if s.pending != nil {
 			reply := s.pending.Wait(retry.Limit{Ctx: ctx, Deadline: s.deadline.Add(lateReply)})
@@ -72,10 +81,11 @@ func (t *Transport) release(s *scanner) {
 			reply.Release()
 		}
 		if s.id != nil {
-			limit := retry.Within(ctx, t.cfg.Retry.RPCTimeout)
-			s.send(wire.CloseScanner(*s.id), limit.Deadline)
-			reply := s.pending.Wait(limit) // if this fails, the lease will end it
-			reply.Release()
+			limit := retry.Within(ctx, t.cfg.Attempt.Scan)
+			if server.TakeTurn(limit) == nil { // if either fails, the lease will end it
+				reply := server.StartPage(wire.CloseScanner(*s.id), limit.Deadline).Wait(limit)
+				reply.Release()
+			}
 		}
 	}) != nil {
 		t.releasing.Add(-1)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/remora-hbase/remora/driver"
 	"github.com/remora-hbase/remora/hbase"
+	"github.com/remora-hbase/remora/internal/gauge"
 	"github.com/remora-hbase/remora/internal/locate"
 	"github.com/remora-hbase/remora/internal/retry"
 	"github.com/remora-hbase/remora/internal/rpc"
@@ -27,10 +28,15 @@ type Config struct {
 
 	RPC   rpc.Config
 	Retry retry.Policy
+	// Attempt is how long one attempt can take.
+	Attempt Timeouts
 	// MaxCellSize sets no limit if it is negative.
 	MaxCellSize  int
 	ScanPageSize int
 }
+
+// Timeouts has a time for each kind of request.
+type Timeouts struct{ Read, Write, Scan, Meta, ZooKeeper, Other time.Duration }
 
 // A Transport is a connection to one cluster.
 type Transport struct {
@@ -57,13 +63,13 @@ var _ driver.Transport = (*Transport)(nil)
 // Connect returns a Transport once it has learned where meta is.
 func Connect(ctx context.Context, cfg Config) (*Transport, error) {
 	t := &Transport{cfg: cfg, pool: rpc.NewPool(cfg.RPC), nonceGroup: rand.Uint64() | 1}
-	timeout := cfg.Retry.RPCTimeout
+	t.cfg.Retry.Ration = retry.NewRation()
 	if len(cfg.Registry) > 0 {
-		t.finder = locate.Registry(t.pool, timeout, cfg.Registry)
+		t.finder = locate.Registry(t.pool, cfg.Attempt.Other, cfg.Registry)
 	} else {
-		t.finder = locate.ZooKeeper(t.pool, timeout, cfg.ZooKeeper, cfg.ZNode)
+		t.finder = locate.ZooKeeper(t.pool, cfg.Attempt.ZooKeeper, cfg.ZooKeeper, cfg.ZNode)
 	}
-	t.locator = locate.New(t.pool, locate.Meta(t.finder), timeout)
+	t.locator = locate.New(t.pool, locate.Meta(t.finder), cfg.Attempt.Meta)
 
 	b := t.start(ctx)
 	if err := b.Do(func(limit retry.Limit) error {
@@ -88,8 +94,18 @@ func (t *Transport) Close() {
 	t.pool.Close()
 }
 
-// start begins a call's budget.
-func (t *Transport) start(ctx context.Context) retry.Budget { return t.cfg.Retry.Start(ctx) }
+// start begins the budget of a call that is not a read, a write or a scan.
+func (t *Transport) start(ctx context.Context) retry.Budget {
+	return t.cfg.Retry.Start(ctx, t.cfg.Attempt.Other)
+}
+
+// admit counts one call or scan against the client's limit.
+func admit(g *gauge.Gauge) error {
+	if err := g.Take(1); err != nil {
+		return retry.At(hbase.StepQueue, "", err)
+	}
+	return nil
+}
 
 // WithDeadline implements driver.Transport.
 func (t *Transport) WithDeadline(ctx context.Context) (context.Context, context.CancelFunc) {

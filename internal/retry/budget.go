@@ -4,39 +4,46 @@ package retry
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"math/rand/v2"
 	"time"
-
-	"github.com/remora-hbase/remora/hbase"
 )
 
 // A Policy is the limits that every call of a client shares.
 type Policy struct {
 	// Timeout bounds a call whose context has no deadline.
 	Timeout time.Duration
-	// RPCTimeout bounds one attempt.
-	RPCTimeout time.Duration
-	// Pause is the first wait between attempts.
-	Pause time.Duration
+	// MetaTimeout, unless it is zero, bounds a call's search for its region.
+	MetaTimeout time.Duration
+	// Pause is the first wait between attempts, and OverloadPause the first after
+	// a server has said that it is busy.
+	Pause, OverloadPause time.Duration
 	// Attempts caps the attempts. Zero leaves that to the deadline.
 	Attempts int
+	// These two stand in for Attempts and Pause while ZooKeeper cannot be reached,
+	// unless they are zero.
+	ZooKeeperAttempts int
+	ZooKeeperPause    time.Duration
+
+	// Ration, unless it is nil, paces the retries of all calls together.
+	Ration *Ration
 }
 
 // A Budget is the time and the attempts that one call has left. It is a plain
 // value rather than a derived context, which would cost a timer and several
 // allocations on every call.
 type Budget struct {
-	ctx      context.Context
-	policy   *Policy
-	deadline time.Time
-	failures int
+	ctx     context.Context
+	policy  *Policy
+	attempt time.Duration
+	// searchEnd is set while the call is looking for its region under MetaTimeout.
+	deadline, searchEnd time.Time
+
+	failures, quorumFailures int
+	setback                  setback
 }
 
-// Start begins a call.
-func (p *Policy) Start(ctx context.Context) Budget {
-	b := Budget{ctx: ctx, policy: p}
+// Start begins a call, each of whose attempts may take the given time.
+func (p *Policy) Start(ctx context.Context, attempt time.Duration) Budget {
+	b := Budget{ctx: ctx, policy: p, attempt: attempt}
 	b.Renew()
 	return b
 }
@@ -54,7 +61,39 @@ func (b *Budget) Renew() {
 // has ended.
 func (b *Budget) Attempt() (Limit, bool) {
 	left := time.Until(b.deadline)
-	return Limit{b.ctx, b.deadline.Add(min(b.policy.RPCTimeout-left, 0))}, left > 0 && b.ctx.Err() == nil
+	return Limit{b.ctx, b.deadline.Add(min(b.attempt-left, 0))}, left > 0 && b.ctx.Err() == nil
+}
+
+// Searching narrows an attempt's limit for a lookup. MetaTimeout runs from the
+// first call to it until Found.
+func (b *Budget) Searching(limit Limit) Limit {
+	if b.policy.MetaTimeout == 0 {
+		return limit
+	}
+	if b.searchEnd.IsZero() {
+		b.searchEnd = time.Now().Add(b.policy.MetaTimeout)
+	}
+	return limit.Before(b.searchEnd)
+}
+
+// Found ends a search.
+func (b *Budget) Found() { b.searchEnd = time.Time{} }
+
+// within returns a limit of d from now, or less if the call ends sooner.
+func (b *Budget) within(d time.Duration) Limit {
+	limit := Within(b.ctx, d).Before(b.deadline)
+	if b.searchEnd.IsZero() {
+		return limit
+	}
+	return limit.Before(b.searchEnd)
+}
+
+// left returns the time until the call ends.
+func (b *Budget) left() time.Duration {
+	if b.searchEnd.IsZero() {
+		return time.Until(b.deadline)
+	}
+	return min(time.Until(b.deadline), time.Until(b.searchEnd))
 }
 
 // Err returns the context error that has ended the call, or nil.
@@ -62,31 +101,15 @@ func (b *Budget) Err() error {
 	if err := b.ctx.Err(); err != nil {
 		return err
 	}
-	if time.Until(b.deadline) <= 0 {
+	if b.left() <= 0 {
 		return context.DeadlineExceeded
 	}
 	return nil
 }
 
-// Backoff counts a failed attempt and waits before the next, unless that is to
-// follow at once. It reports whether there is to be a next.
-func (b *Budget) Backoff(atOnce bool) bool {
-	b.failures++
-	if b.failures == b.policy.Attempts || b.Err() != nil {
-		return false
-	}
-	// Only a first failure skips the pause, so no loop can spin.
-	if atOnce && b.failures == 1 {
-		return true
-	}
-	longest := max(time.Second, b.policy.Pause)
-	pause := min(min(b.policy.Pause, time.Hour)<<min(b.failures-1, 20), longest)
-	return b.Sleep(pause - rand.N(pause/2+1))
-}
-
 // Sleep waits for d, and reports whether the call has time left.
 func (b *Budget) Sleep(d time.Duration) bool {
-	Limit{b.ctx, time.Now().Add(min(d, time.Until(b.deadline)))}.Wait(nil)
+	b.within(d).Wait(nil)
 	return b.Err() == nil
 }
 
@@ -98,79 +121,9 @@ func (b *Budget) Do(attempt func(Limit) error) error {
 		if err == nil {
 			return nil
 		}
-		rule := b.Record(&h, err)
-		if !rule.Retry || !b.Backoff(rule.AtOnce) {
+		if !b.Record(&h, err).Retry || !b.Backoff(nil) {
 			break
 		}
 	}
 	return b.Failure(&h)
-}
-
-// A History is what has gone wrong for one call, or one action of a batch.
-type History struct {
-	// Attempts counts the failed attempts, and Last is the latest real cause.
-	Attempts int
-	Last     error
-	// Unknown is set once an attempt may have been applied.
-	Unknown bool
-
-	final      bool
-	suspicious bool
-}
-
-// Record adds a failed attempt to a history, and returns the rule for it.
-func (b *Budget) Record(h *History, err error) Rule {
-	rule := Classify(err)
-	if rule.Retry && recurs(err) {
-		rule.Retry, h.suspicious = !h.suspicious, true
-	}
-	h.Attempts++
-	h.final = !rule.Retry
-	if h.Last != nil && errors.Is(err, ErrNoAnswer) && b.Err() != nil {
-		// The deadline cut this attempt short, which says less than the
-		// failure that used up the time.
-		if earlier := AsOpError(h.Last); !errors.Is(earlier.Err, ErrNoAnswer) {
-			earlier.Err = fmt.Errorf("%w; then %s", earlier.Err, err.Error())
-			err = earlier
-		}
-	}
-	h.Last = err
-	return rule
-}
-
-// Failure returns the error for a call that ends with the given history.
-func (b *Budget) Failure(h *History) *hbase.OpError {
-	e := AsOpError(h.Last)
-	e.Attempts, e.OutcomeUnknown = h.Attempts, e.OutcomeUnknown || h.Unknown
-	unanswered := errors.Is(e.Err, ErrNoAnswer)
-	if !h.final || unanswered {
-		e.Interrupt = b.Err()
-	}
-	if e.Interrupt == nil && unanswered {
-		e.Interrupt = context.DeadlineExceeded // the last allowed attempt timed out
-	}
-	return e
-}
-
-// AsOpError returns err as an OpError that the caller may alter. Errors are
-// shared between calls, so an OpError is copied.
-func AsOpError(err error) *hbase.OpError {
-	if e, ok := err.(*hbase.OpError); ok { //nolint:errorlint // unwrapping would drop the outer text
-		return new(*e)
-	}
-	return &hbase.OpError{Err: err}
-}
-
-// Finally is Final for an error that already says where it arose.
-func Finally(err error) error {
-	e := AsOpError(err)
-	e.Err = Final(e.Err)
-	return e
-}
-
-// At says where an error arose, replacing any place that it had.
-func At(step hbase.Step, server string, err error) error {
-	e := AsOpError(err)
-	e.Step, e.Server = step, server
-	return e
 }

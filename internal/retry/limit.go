@@ -19,6 +19,14 @@ type Limit struct {
 // Within returns a limit of d from now.
 func Within(ctx context.Context, d time.Duration) Limit { return Limit{ctx, time.Now().Add(d)} }
 
+// Before returns the limit, brought forward to t if that is sooner.
+func (l Limit) Before(t time.Time) Limit {
+	if t.Before(l.Deadline) {
+		l.Deadline = t
+	}
+	return l
+}
+
 // Wait reports whether done was signalled before the limit.
 func (l Limit) Wait(done <-chan struct{}) bool {
 	select {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/remora-hbase/remora/hbase"
 )
@@ -24,12 +25,17 @@ type Rule struct {
 	// Own means that inside a Multi the error is this action's, and cannot
 	// have been caused by a neighbour.
 	Own bool
+	// Busy means that the server is overloaded, and Throttled that a quota is used
+	// up for the next Wait.
+	Busy, Throttled bool
+	Wait            time.Duration
 }
 
 var (
 	moved     = Rule{Retry: true, AtOnce: true, Relocate: true, Refused: true, Own: true}
 	starting  = Rule{Retry: true, Relocate: true, Refused: true, Own: true}
-	busy      = Rule{Retry: true, Refused: true, Own: true}
+	busy      = Rule{Retry: true, Refused: true, Own: true, Busy: true}
+	throttled = Rule{Retry: true, Refused: true, Own: true, Throttled: true}
 	resend    = Rule{Retry: true, AtOnce: true, Refused: true, Own: true}
 	overflow  = Rule{Retry: true, AtOnce: true, Refused: true, Own: true, Overflow: true}
 	goingDown = Rule{Retry: true, Relocate: true, Own: true}
@@ -53,8 +59,8 @@ var rules = map[string]Rule{
 	"RegionTooBusyException":   busy,
 	"CallQueueTooBigException": busy,
 	"CallDroppedException":     busy,
-	"RpcThrottlingException":   busy,
-	"ThrottlingException":      busy,
+	"RpcThrottlingException":   throttled,
+	"ThrottlingException":      throttled,
 
 	"MultiActionResultTooLarge": overflow,
 	"RetryImmediatelyException": overflow,
@@ -110,6 +116,9 @@ func Classify(err error) Rule {
 	}
 	if e, ok := errors.AsType[*hbase.ServerError](err); ok {
 		if rule, known := rules[e.Name()]; known {
+			if rule.Throttled {
+				rule.Wait = quotaWait(e.Message)
+			}
 			return rule
 		}
 		// A bad argument comes back as a plain IOException around its cause.
@@ -121,6 +130,8 @@ func Classify(err error) Rule {
 	switch {
 	case errors.Is(err, hbase.ErrClosed):
 		return Rule{Own: true}
+	case errors.Is(err, hbase.ErrOverloaded):
+		return hopeless
 	case errors.Is(err, hbase.ErrTooLarge):
 		return Rule{}
 	case errors.Is(err, hbase.ErrMalformedReply):

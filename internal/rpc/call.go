@@ -68,6 +68,13 @@ type Group struct {
 	left  atomic.Int32
 	done  chan struct{}
 	batch bool
+
+	admitted []admission
+}
+
+type admission struct {
+	server *Server
+	size   int
 }
 
 // finished counts one call as over. Nothing may touch the call afterwards.
@@ -98,10 +105,10 @@ func (g *Group) Do(limit retry.Limit, calls []*Call) {
 			byLane[c.lane] = append(byLane[c.lane], c)
 		}
 		for l, share := range byLane {
-			l.submit(share)
+			g.submit(l, share)
 		}
 	} else {
-		calls[0].lane.submit(calls)
+		g.submit(calls[0].lane, calls)
 	}
 
 	// The sweeper enforces the deadline, which spares each call a timer.
@@ -120,6 +127,29 @@ func (g *Group) Do(limit retry.Limit, calls []*Call) {
 	if f := calls[0].landed; f != nil {
 		calls[0].landed = nil
 		f.disembark()
+	}
+	for _, a := range g.admitted {
+		a.server.leave(a.size)
+	}
+	clear(g.admitted)
+	g.admitted = g.admitted[:0]
+}
+
+// submit gives calls to their lane, or fails them if that would pass a limit.
+func (g *Group) submit(l *lane, calls []*Call) {
+	a := admission{server: l.link.server}
+	for _, c := range calls {
+		a.size += c.Action.Size()
+	}
+	err := a.server.admit(a.size)
+	if err == nil {
+		g.admitted = append(g.admitted, a)
+		l.submit(calls)
+		return
+	}
+	for _, c := range calls {
+		c.Err = err
+		g.finished()
 	}
 }
 

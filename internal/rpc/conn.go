@@ -50,6 +50,7 @@ type conn struct {
 	state atomic.Int32
 	// dialDone is closed when the dial has ended, well or not.
 	dialDone chan struct{}
+	pulse    pulse
 
 	mu     sync.Mutex
 	socket net.Conn
@@ -80,6 +81,8 @@ func newConn(l *link) *conn {
 // socket fails, and then fails what is left.
 func (c *conn) run(wait time.Duration) {
 	pool := c.link.pool
+	pool.count(c.link.server, 1)
+	defer pool.count(c.link.server, -1)
 	defer context.AfterFunc(pool.ctx, func() { c.fail(hbase.StepRequest, hbase.ErrClosed) })()
 	if wait > 0 {
 		retry.Within(pool.ctx, wait).Wait(nil)
@@ -105,8 +108,17 @@ func (c *conn) run(wait time.Duration) {
 }
 
 func (c *conn) dial() error {
-	socket, err := c.link.pool.Dial(c.link.pool.ctx, c.link.addr)
+	pool := c.link.pool
+	socket, err := pool.Dial(pool.ctx, c.link.addr)
+	for n := 1; err != nil && n < pool.cfg.ConnectAttempts && pool.ctx.Err() == nil; n++ {
+		retry.Within(pool.ctx, pool.cfg.ConnectPause).Wait(nil)
+		socket, err = pool.Dial(pool.ctx, c.link.addr)
+	}
 	if err != nil {
+		// A refusal is an answer: calls learn more from it than from being held.
+		if timeout, ok := errors.AsType[net.Error](err); !ok || !timeout.Timeout() {
+			c.link.server.health.hear()
+		}
 		c.fail(hbase.StepConnect, err)
 	}
 	c.mu.Lock()
@@ -139,7 +151,7 @@ func (c *conn) fail(step hbase.Step, cause error) {
 }
 
 func (c *conn) read() error {
-	r := bufio.NewReaderSize(c.socket, readBuffer)
+	r := bufio.NewReaderSize(c, readBuffer)
 	for {
 		reply, err := wire.ReadReply(r, c.link.addr, c.link.pool.cfg.MaxReplySize)
 		switch {
@@ -195,15 +207,21 @@ func (c *conn) queue(req *wire.Request, now, deadline time.Time, to receiver) (i
 	if c.err != nil {
 		return 0, c.err
 	}
-	id, c.nextID = c.nextID, (c.nextID+1)&math.MaxInt32
-	before := len(c.out)
-	c.out = req.Append(c.out, id, deadline.Sub(now))
-	c.queued += int64(len(c.out) - before)
+	id = c.append(req, deadline.Sub(now))
 	c.awaiting[id] = awaited{to, c.queued}
 	if c.owedSince.IsZero() {
 		c.owedSince = now
 	}
 	return id, nil
+}
+
+// append needs c.mu.
+func (c *conn) append(req *wire.Request, timeout time.Duration) (id uint32) {
+	id, c.nextID = c.nextID, (c.nextID+1)&math.MaxInt32
+	before := len(c.out)
+	c.out = req.Append(c.out, id, timeout)
+	c.queued += int64(len(c.out) - before)
+	return id
 }
 
 // unsent returns the bytes that wait behind the write in progress.

@@ -59,8 +59,8 @@ type lane struct {
 	actions []*wire.Action
 }
 
-func (l *lane) init(p *Pool, addr string, index int) {
-	l.link = link{pool: p, addr: addr, service: wire.ClientService, changed: l.linkChanged}
+func (l *lane) init(p *Pool, s *Server, index int) {
+	l.link = link{pool: p, server: s, addr: s.Addr, service: wire.ClientService, changed: l.linkChanged}
 	l.index, l.maxActions = index, [...]int{readLane: maxReads, writeLane: maxWrites, loneLane: maxLone}[index]
 	l.merges = index != loneLane && !p.cfg.DisableMerging
 	l.watch = watch{period: 1, rescues: maxRescues}

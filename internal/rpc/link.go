@@ -12,6 +12,7 @@ const redialGap = 20 * time.Millisecond
 // A link is a place for one connection, refilled when that fails.
 type link struct {
 	pool          *Pool
+	server        *Server
 	addr, service string
 	// changed, if set, is called when a dial ends, with its error, and when a
 	// socket has closed.

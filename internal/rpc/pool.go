@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/remora-hbase/remora/hbase"
-	"github.com/remora-hbase/remora/internal/wire"
+	"github.com/remora-hbase/remora/internal/gauge"
 )
 
 // A DialFunc opens a connection, as net.Dialer.DialContext does.
@@ -18,14 +18,21 @@ type DialFunc func(ctx context.Context, network, addr string) (net.Conn, error)
 
 // Config is what a Pool needs. No field has a default.
 type Config struct {
-	Dial           DialFunc
-	User           string
-	ConnectTimeout time.Duration
+	Dial DialFunc
+	User string
+	// A connection is given up after ConnectAttempts dials, ConnectPause apart.
+	ConnectTimeout, ConnectPause time.Duration
+	ConnectAttempts              int
 	// RPCTimeout is the longest that a healthy socket can owe a reply in silence.
 	RPCTimeout     time.Duration
 	MaxReplySize   int
 	DisableMerging bool
+
+	PerClient, PerServer Limits
 }
+
+// Limits cap what is in progress.
+type Limits struct{ Calls, Bytes, Scanners int }
 
 // A Pool is a client's connections to every server.
 type Pool struct {
@@ -35,14 +42,24 @@ type Pool struct {
 	workers sync.WaitGroup
 	sweeper sweeper
 
+	// Calls and Scanners count a whole client's. Its user takes from them.
+	Calls, Scanners gauge.Gauge
+	bytes           gauge.Gauge
+
 	mu      sync.Mutex
 	servers map[string]*Server
+	// monitored counts each server's sockets.
+	monitored map[*Server]int
 }
 
 // NewPool returns a pool that has no sockets yet.
 func NewPool(cfg Config) *Pool {
-	p := &Pool{cfg: cfg, servers: map[string]*Server{}}
+	p := &Pool{cfg: cfg, servers: map[string]*Server{}, monitored: map[*Server]int{}}
 	p.ctx, p.cancel = context.WithCancel(context.Background())
+	p.Calls.Init(cfg.PerClient.Calls, "calls in progress", "max_calls")
+	p.bytes.Init(cfg.PerClient.Bytes, "bytes in progress", "max_bytes")
+	p.Scanners.Init(cfg.PerClient.Scanners, "scans in progress", "max_scanners")
+	p.workers.Go(p.monitor)
 	return p
 }
 
@@ -75,57 +92,4 @@ func (p *Pool) Close() {
 	p.cancel()
 	p.mu.Unlock()
 	p.workers.Wait()
-}
-
-// A Channel is a class of traffic with a socket of its own, so that a scan's
-// large pages delay neither a get nor a lookup.
-type Channel int
-
-// The channels for requests that are never merged.
-const (
-	Scans Channel = iota
-	Meta
-	Master
-	Registry
-	Admin
-	// Resends carries writes that only their nonces make safe to repeat.
-	Resends
-)
-
-var services = [...]string{
-	Scans:    wire.ClientService,
-	Meta:     wire.ClientService,
-	Master:   wire.MasterService,
-	Registry: wire.RegistryService,
-	Admin:    wire.AdminService,
-	Resends:  wire.ClientService,
-}
-
-// A Server is one host and port. Its sockets open on first use.
-type Server struct {
-	Addr string
-
-	links [len(services)]link
-	// Reads and writes are merged apart: one mutation makes the server queue
-	// a whole Multi as a write, and a mixed Multi that overflows can store
-	// one put's cells under another.
-	lanes [lanes]lane
-}
-
-// Server returns the server at an address.
-func (p *Pool) Server(addr string) *Server {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	s := p.servers[addr]
-	if s == nil {
-		s = &Server{Addr: addr}
-		for i, service := range services {
-			s.links[i] = link{pool: p, addr: addr, service: service}
-		}
-		for i := range s.lanes {
-			s.lanes[i].init(p, addr, i)
-		}
-		p.servers[addr] = s
-	}
-	return s
 }

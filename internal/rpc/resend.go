@@ -31,7 +31,7 @@ func (s *Server) Resend(limit retry.Limit, startCode uint64, calls []*Call) {
 		for i := range pending {
 			var req wire.Request
 			req.Single(calls[i].Region.Specifier, &calls[i].Action)
-			pending[i] = start(c, err, &req, limit.Deadline)
+			pending[i] = start(c, err, &req, limit.Deadline, nil)
 		}
 		for i, p := range pending {
 			reply, call := p.Wait(limit), calls[i]

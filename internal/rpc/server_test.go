@@ -41,7 +41,8 @@ type model struct {
 func (m *model) start(t *testing.T) *Server {
 	t.Helper()
 	m.handlers, m.unblock = make(chan struct{}, 30), make(chan struct{})
-	m.pool = NewPool(Config{Dial: m.dial, ConnectTimeout: time.Second, RPCTimeout: rpcTimeout, MaxReplySize: 1 << 20})
+	ample := Limits{Calls: 1 << 20, Bytes: 1 << 30}
+	m.pool = NewPool(Config{Dial: m.dial, ConnectTimeout: time.Second, RPCTimeout: rpcTimeout, MaxReplySize: 1 << 20, PerClient: ample, PerServer: ample})
 	t.Cleanup(func() {
 		m.pool.Close()
 		close(m.unblock)

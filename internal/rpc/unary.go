@@ -1,6 +1,7 @@
 package rpc
 
 import (
+	"sync"
 	"time"
 
 	"google.golang.org/protobuf/proto"
@@ -13,27 +14,56 @@ import (
 // A Pending is a request that travels alone and has yet to be collected. Every
 // Pending ends with Wait, or with a Poll that succeeds.
 type Pending struct {
-	conn  *conn
-	id    uint32
-	done  chan struct{}
+	conn *conn
+	id   uint32
+	done chan struct{}
+	// turns, if set, holds a turn for this request until it ends.
+	turns chan struct{}
+
+	// mu orders Peek with the Poll that takes the reply.
+	mu    sync.Mutex
 	reply wire.Reply
+	taken bool
 }
 
 func (p *Pending) receive(r wire.Reply) {
 	p.reply = r
+	p.endTurn()
 	close(p.done)
+}
+
+func (p *Pending) endTurn() {
+	if p.turns != nil {
+		<-p.turns
+	}
+}
+
+// Peek shows the reply to look, and reports true, if it has come and has not been
+// collected. Any goroutine can call it.
+func (p *Pending) Peek(look func(*wire.Reply)) bool {
+	select {
+	case <-p.done:
+	default:
+		return false
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if !p.taken {
+		look(&p.reply)
+	}
+	return !p.taken
 }
 
 // Start sends a request without waiting for anything, not even for the dial.
 // The server may drop it after the deadline.
 func (s *Server) Start(ch Channel, req *wire.Request, deadline time.Time) *Pending {
 	c, err := s.links[ch].get()
-	return start(c, err, req, deadline)
+	return start(c, err, req, deadline, nil)
 }
 
 // start fails the request if there is an error in place of a connection.
-func start(c *conn, err error, req *wire.Request, deadline time.Time) *Pending {
-	p := &Pending{conn: c, done: make(chan struct{})}
+func start(c *conn, err error, req *wire.Request, deadline time.Time, turns chan struct{}) *Pending {
+	p := &Pending{conn: c, done: make(chan struct{}), turns: turns}
 	if err == nil {
 		p.id, err = p.conn.queue(req, time.Now(), deadline, p)
 	}
@@ -51,7 +81,10 @@ func (p *Pending) Poll(limit retry.Limit) (wire.Reply, bool) {
 	if !limit.Wait(p.done) {
 		return wire.Reply{Err: p.conn.noAnswer()}, false
 	}
+	p.mu.Lock()
 	reply := p.reply
+	p.taken = true
+	p.mu.Unlock()
 	if _, placed := reply.Err.(*hbase.OpError); reply.Err != nil && !placed && p.conn != nil { //nolint:errorlint // never wrapped
 		reply.Err = retry.At(hbase.StepRequest, p.conn.link.addr, reply.Err)
 	}
@@ -61,7 +94,11 @@ func (p *Pending) Poll(limit retry.Limit) (wire.Reply, bool) {
 // Wait is Poll, but gives the request up when the limit passes.
 func (p *Pending) Wait(limit retry.Limit) wire.Reply {
 	reply, ok := p.Poll(limit)
-	if !ok && !p.conn.forget(p.id) {
+	switch {
+	case ok:
+	case p.conn.forget(p.id):
+		p.endTurn()
+	default:
 		<-p.done
 		reply, _ = p.Poll(limit)
 	}

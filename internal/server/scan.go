@@ -16,7 +16,7 @@ const (
 	maxReplySize = 100 << 20
 	// heartbeatRows is how many rows one request examines before it lets others
 	// have the cluster's lock.
-	heartbeatRows = 100_000
+	heartbeatRows = 10_000
 )
 
 // A scanner reads a copy of its table, so it does not see later writes.

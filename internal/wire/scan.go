@@ -2,6 +2,7 @@ package wire
 
 import (
 	"math"
+	"time"
 
 	"google.golang.org/protobuf/encoding/protowire"
 
@@ -37,6 +38,9 @@ func NewScanSpec(s *hbase.Scan, pageSize int) (ScanSpec, error) {
 		selection.Filter = filter.List{Filters: []filter.Filter{s.Filter, filter.KeyOnly()}}
 	}
 	b, err := scanFields.append(nil, &selection, s.Reverse)
+	if s.Progress != nil {
+		b = appendBool(b, 24, true)
+	}
 	if s.Reverse {
 		// Loading families on demand, the default, throws in a reverse scan.
 		b = appendBool(b, 13, false)
@@ -77,6 +81,12 @@ func NextPage(scanner, seq uint64, f Fetch) *Request {
 	return f.request(appendVarint(appendVarint(make([]byte, 0, 40), 3, scanner), 6, seq))
 }
 
+// RenewScanner returns the request that extends a scanner's lease. It has no
+// sequence number, so it does not disturb those of the pages.
+func RenewScanner(scanner uint64) *Request {
+	return Fetch{}.request(appendBool(appendVarint(nil, 3, scanner), 10, true))
+}
+
 // CloseScanner returns the request that closes a scanner.
 func CloseScanner(scanner uint64) *Request {
 	return Fetch{Once: true}.request(appendVarint(nil, 3, scanner))
@@ -103,6 +113,10 @@ type Page struct {
 	// ScanDone means that the whole scan is over, and RegionDone that this
 	// region is. Either way the server has closed the scanner.
 	ScanDone, RegionDone bool
+	// Lease is the scanner's, if the reply gives it.
+	Lease time.Duration
+	// Cursor is the last key examined, if a heartbeat gives it.
+	Cursor string
 }
 
 // A Piece is all or part of a row. It has at least one cell.
@@ -139,6 +153,8 @@ func (p *Page) Decode(r *Reply) error {
 			p.Scanner = new(f.value)
 		case 3:
 			p.ScanDone = f.value == 0
+		case 4:
+			p.Lease = time.Duration(uint32(f.value)) * time.Millisecond
 		case 5: // inline results, which a server sends only to a client with no codec
 			err = errPageShape
 		case 7:
@@ -154,6 +170,10 @@ func (p *Page) Decode(r *Reply) error {
 			regionKnown, p.RegionDone = true, f.value == 0
 		case 9:
 			beaten = f.value != 0
+		case 12:
+			if cursor := (fields{rest: f.bytes}); cursor.next() {
+				p.Cursor = string(cursor.bytes)
+			}
 		}
 		if err != nil {
 			return err

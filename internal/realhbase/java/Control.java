@@ -7,6 +7,7 @@ import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.Cell;
@@ -25,6 +26,8 @@ import org.apache.hadoop.hbase.client.ResultScanner;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.client.Table;
 import org.apache.hadoop.hbase.client.TableDescriptorBuilder;
+import org.apache.hadoop.hbase.quotas.QuotaSettingsFactory;
+import org.apache.hadoop.hbase.quotas.ThrottleType;
 import org.apache.hbase.thirdparty.com.google.protobuf.Descriptors.FileDescriptor;
 
 /**
@@ -77,6 +80,8 @@ public class Control {
         }
       }
       case "bytes" -> args.forEach(value -> out.add(text(Oracle.toBytes(value))));
+      case "throttle" -> admin.setQuota(QuotaSettingsFactory.throttleTable(
+          table(args), ThrottleType.READ_NUMBER, Long.parseLong(args.get(1)), TimeUnit.valueOf(args.get(2))));
       case "round" -> out.addAll(Round.run(args.get(0), args.get(1), args.get(2)));
       case "put" -> put(table(args), args.subList(1, args.size()));
       case "scan" -> scan(table(args), out);

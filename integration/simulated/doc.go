@@ -1,0 +1,4 @@
+// Package simulated tests the client's behaviour in time against the embedded
+// cluster, on the clock of testing/synctest. Its times are exact, so its tests can
+// hold the client to them on any machine.
+package simulated

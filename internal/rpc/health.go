@@ -1,0 +1,256 @@
+package rpc
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/remora-hbase/remora/hbase"
+	"github.com/remora-hbase/remora/internal/retry"
+	"github.com/remora-hbase/remora/internal/wire"
+)
+
+// Health is judged in beats and not by the clock, so that a pause of this process
+// is not taken for a server's.
+const (
+	beat = 250 * time.Millisecond
+
+	// A socket that owes a reply is pinged, and its server probed on another, after
+	// this many beats of silence and again at that interval.
+	pingBeats = 2
+	// SuspectAfter is how long a server can owe replies and send nothing at all.
+	SuspectAfter = suspectBeats * beat
+	suspectBeats = 4
+	// A socket is dead once this many probes have overtaken its pings.
+	maxOvertaken = 5
+	// An unused socket is tested after idleBeats, and has suspectBeats to answer.
+	idleBeats = 40
+	// A suspect server that no call has asked for in this long is forgotten.
+	forgetBeats = 120
+
+	// maxPingBacklog is the most bytes that a ping can be behind, and still say
+	// more about the socket than about its speed.
+	maxPingBacklog = 256 << 10
+	// maxWaiting is how many calls can wait for a suspect server.
+	maxWaiting = 1000
+)
+
+var (
+	errHalfOpen = errors.New("connection dropped: the server answers on other sockets, but not on this one")
+	errSuspect  = errors.New("the server has stopped answering")
+)
+
+// A health is what is known of whether a server is alive.
+type health struct {
+	// heard is set by any byte from the server, and probed by one on the probe's
+	// socket. wanted is set when a call finds the server suspect.
+	heard, probed, wanted atomic.Bool
+	// suspicion is set while the server is suspect, and closed when that ends.
+	suspicion atomic.Pointer[chan struct{}]
+
+	// The rest belongs to the pool's monitor.
+	silent, unwanted int
+	beats            int
+}
+
+// Suspect reports whether the server has stopped answering. A call should then be
+// kept back with Hold, and not sent.
+func (s *Server) Suspect() bool { return s.health.suspicion.Load() != nil }
+
+// Hold waits until the server is no longer suspect or moved is closed. It fails at
+// once if too many calls are waiting.
+func (s *Server) Hold(limit retry.Limit, moved <-chan struct{}) error {
+	cleared := s.health.suspicion.Load()
+	if cleared == nil {
+		return nil
+	}
+	s.health.wanted.Store(true)
+	if err := s.waiting.Take(1); err != nil {
+		return s.refusal(err)
+	}
+	defer s.waiting.Add(-1)
+	timer := time.NewTimer(time.Until(limit.Deadline))
+	defer timer.Stop()
+	select {
+	case <-*cleared:
+		return nil
+	case <-moved:
+		return nil
+	case <-limit.Ctx.Done():
+	case <-timer.C:
+	}
+	return s.refusal(fmt.Errorf("%w: %w", retry.ErrNoAnswer, errSuspect))
+}
+
+func (h *health) hear() {
+	if !h.heard.Load() {
+		h.heard.Store(true)
+	}
+	if h.suspicion.Load() != nil {
+		h.clear()
+	}
+}
+
+func (h *health) clear() {
+	if cleared := h.suspicion.Swap(nil); cleared != nil {
+		close(*cleared)
+	}
+}
+
+// monitor is the goroutine that checks every server that has a socket.
+func (p *Pool) monitor() {
+	ticker := time.NewTicker(beat)
+	defer ticker.Stop()
+	for running := true; running; {
+		select {
+		case <-ticker.C:
+		case <-p.ctx.Done():
+			running = false
+		}
+		p.mu.Lock()
+		servers := slices.Collect(maps.Keys(p.monitored))
+		p.mu.Unlock()
+		for _, s := range servers {
+			if running {
+				s.check()
+			} else {
+				s.health.clear()
+			}
+		}
+		p.mu.Lock()
+		maps.DeleteFunc(p.monitored, func(s *Server, sockets int) bool { return sockets == 0 && !s.Suspect() })
+		p.mu.Unlock()
+	}
+}
+
+// count notes a socket that has begun or ended.
+func (p *Pool) count(s *Server, sockets int) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.monitored[s] += sockets
+}
+
+// check takes one beat.
+func (s *Server) check() {
+	h := &s.health
+	var owed, doubtful bool
+	probed := h.probed.Swap(false)
+	for _, l := range s.allLinks() {
+		if c := l.current(); c != nil && c.state.Load() != failed {
+			silent := c.check(probed)
+			if l.service == wire.ClientService {
+				owed, doubtful = owed || silent > 0, doubtful || silent >= pingBeats
+			}
+		}
+	}
+	suspect := s.Suspect()
+	if h.silent++; h.heard.Swap(false) || !owed {
+		h.silent = 0
+	}
+	if h.unwanted++; h.wanted.Swap(false) || !suspect || s.waiting.Used() > 0 {
+		h.unwanted = 0
+	}
+	switch {
+	case h.unwanted >= forgetBeats:
+		h.clear()
+	case h.silent >= suspectBeats && !suspect:
+		h.suspicion.Store(new(make(chan struct{})))
+	}
+	if h.beats++; (doubtful || suspect) && h.beats >= pingBeats {
+		h.beats = 0
+		if c, err := s.links[probes].get(); err == nil {
+			c.ping()
+		}
+	}
+}
+
+// A pulse is what the monitor knows of one socket.
+type pulse struct {
+	heard atomic.Bool
+	// These count beats with nothing heard: with a reply owed, and without.
+	silent, idle int
+	overtaken    int
+}
+
+// Read notes that bytes have come.
+func (c *conn) Read(b []byte) (int, error) {
+	n, err := c.socket.Read(b)
+	if n > 0 {
+		s := c.link.server
+		if !c.pulse.heard.Load() {
+			c.pulse.heard.Store(true)
+		}
+		if c.link == &s.links[probes] {
+			s.health.probed.Store(true)
+		}
+		s.health.hear()
+	}
+	return n, err
+}
+
+// check takes one beat, and returns for how many the socket has owed a reply in
+// silence. probed says whether the server has just answered on another.
+func (c *conn) check(probed bool) int {
+	p, s := &c.pulse, c.link.server
+	dialling := c.state.Load() == dialling
+	c.mu.Lock()
+	owed, backlog := len(c.awaiting) > 0 || c.forgotten > 0 || dialling, c.queued-c.consumed
+	unused := len(c.awaiting) == 0
+	c.mu.Unlock()
+	switch {
+	case p.heard.Swap(false):
+		p.silent, p.idle, p.overtaken = 0, 0, 0
+	case !owed || c.link == &s.links[probes]:
+		p.idle++
+	default:
+		p.silent++
+	}
+
+	pingable := c.link.service == wire.ClientService && c.link != &s.links[probes]
+	switch {
+	case dialling:
+	case unused && (p.idle >= idleBeats && !pingable || p.idle >= idleBeats+suspectBeats || p.silent >= idleBeats):
+		c.retire()
+	case !pingable || backlog > maxPingBacklog:
+	case p.idle == idleBeats:
+		c.ping()
+	case p.silent > 0 && p.silent%pingBeats == 0 && !s.Suspect():
+		c.ping()
+	}
+	if probed && pingable && p.silent > pingBeats && backlog <= maxPingBacklog {
+		if p.overtaken++; p.overtaken == maxOvertaken {
+			c.fail(hbase.StepRequest, errHalfOpen)
+		}
+	}
+	return p.silent
+}
+
+// ping sends an empty Multi, which every release answers. Nothing awaits it, since
+// any bytes are proof of life.
+func (c *conn) ping() {
+	var req wire.Request
+	req.StartMulti(0, 0)
+	c.mu.Lock()
+	if c.err == nil {
+		c.append(&req, c.link.pool.cfg.RPCTimeout)
+	}
+	c.mu.Unlock()
+	c.flush()
+}
+
+// retire closes a socket, unless a request has just taken it.
+func (c *conn) retire() {
+	c.mu.Lock()
+	unused := len(c.awaiting) == 0 && c.err == nil
+	if unused {
+		c.err = retry.At(hbase.StepConnect, c.link.addr, errors.New("the idle connection was closed"))
+		c.state.Store(failed)
+	}
+	c.mu.Unlock()
+	if unused {
+		c.socket.Close()
+	}
+}

@@ -31,7 +31,18 @@ type contender struct {
 	command func(benchCase) []string
 }
 
-func (c contender) isPeer() bool { return c.name != "remora" }
+func (c contender) isPeer() bool { return !strings.HasPrefix(c.name, "remora") }
+
+// runs leaves out the variants of Remora that would only repeat its figures.
+func (c contender) runs(what benchCase) bool {
+	switch c.name {
+	case "remora-typed":
+		return what.workload == "get" || what.workload == "scan"
+	case "remora-parallel":
+		return what.workload == "scan"
+	}
+	return true
+}
 
 // build compiles the contenders, and prints their versions.
 func (p plan) build(ctx context.Context, cluster *realhbase.Cluster) ([]contender, error) {
@@ -70,10 +81,13 @@ func (p plan) build(ctx context.Context, cluster *realhbase.Cluster) ([]contende
 			return append([]string{gohbaseBin, "--quorum", quorum, "--tuning", tuning, "--workload", c.workload}, goFlags(c)...)
 		}}
 	}
+	ours := func(name string, flags ...string) contender {
+		return contender{name, func(c benchCase) []string {
+			return slices.Concat([]string{remoraBin, "bench", c.workload, "--url", cluster.URL(), "--reuse", "--format", "json"}, goFlags(c), flags)
+		}}
+	}
 	all := []contender{
-		{"remora", func(c benchCase) []string {
-			return append([]string{remoraBin, "bench", c.workload, "--url", cluster.URL(), "--reuse", "--format", "json"}, goFlags(c)...)
-		}},
+		ours("remora"), ours("remora-typed", "--typed"), ours("remora-parallel", "--parallel", "4"),
 		java("sync"), java("async"), gohbase("default"), gohbase("no-queue"), gohbase("no-wait"),
 	}
 	for _, name := range p.only {

@@ -119,6 +119,7 @@ func (p plan) run(ctx context.Context) error {
 			if len(p.rtts) > 0 {
 				title += fmt.Sprintf(", %v added by a proxy", p.rtts[i])
 			}
+			contenders := slices.DeleteFunc(slices.Clone(contenders), func(who contender) bool { return !who.runs(c) })
 			runs := make([][]measurement, len(contenders))
 			for round := range p.rounds {
 				for turn := range contenders {
@@ -163,7 +164,7 @@ func (p plan) warmServers(ctx context.Context, cluster *realhbase.Cluster, workl
 			return err
 		}
 		opts := bench.Options{Workload: workload, Callers: 16, Rows: p.rows, Duration: p.serverWarmup / 2}
-		_, err = bench.Run(ctx, bench.Remora(client), opts, io.Discard)
+		_, err = bench.Run(ctx, bench.Remora(client, 0), opts, io.Discard)
 		client.Close()
 		if err != nil {
 			return err

@@ -15,7 +15,8 @@ func report(w io.Writer, title string, contenders []contender, runs [][]measurem
 	fmt.Fprintf(w, "\n%s\n", title)
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', tabwriter.AlignRight)
 	fmt.Fprintln(table, "client\tops/s\trange\tp50 ms\tp99 ms\tclient µs/op\tserver µs/op\tMB\t")
-	var ours, rates, cpus, p99s []float64
+	var rates, cpus, p99s []float64
+	ours := map[int][]float64{}
 	for i, c := range contenders {
 		column := func(get func(measurement) float64) []float64 {
 			var values []float64
@@ -36,13 +37,15 @@ func report(w io.Writer, title string, contenders []contender, runs [][]measurem
 		if c.isPeer() {
 			rates, cpus, p99s = append(rates, median(rate)), append(cpus, cpu), append(p99s, p99)
 		} else {
-			ours = []float64{median(rate), cpu, p99}
+			ours[i] = []float64{median(rate), cpu, p99}
 		}
 	}
 	table.Flush()
-	if ours != nil && rates != nil {
-		fmt.Fprintf(w, "Remora against the best peer in each column: rate %.2f, client CPU %.2f, p99 %.2f\n",
-			ours[0]/slices.Max(rates), ours[1]/slices.Min(cpus), ours[2]/slices.Min(p99s))
+	for i, c := range contenders {
+		if m := ours[i]; m != nil && rates != nil {
+			fmt.Fprintf(w, "%s against the best peer in each column: rate %.2f, client CPU %.2f, p99 %.2f\n",
+				c.name, m[0]/slices.Max(rates), m[1]/slices.Min(cpus), m[2]/slices.Min(p99s))
+		}
 	}
 }
 

@@ -30,17 +30,30 @@ func Fill(ctx context.Context, client *remora.Client, rows int) error {
 			keys = append(keys, Key(first+i))
 			values[i].fill(keys[i])
 		}
-		if err := Remora(client).PutMany(ctx, keys, values); err != nil {
+		if err := Remora(client, 0).PutMany(ctx, keys, values); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-type remoraClient struct{ table *remora.Table }
+type remoraClient struct {
+	table    *remora.Table
+	parallel int
+}
 
-// Remora returns the Client that uses Remora's public API.
-func Remora(client *remora.Client) Client { return remoraClient{client.Table(Table)} }
+// Remora returns the Client that uses Remora's public API, with the given
+// parallelism for a full scan.
+func Remora(client *remora.Client, parallel int) Client {
+	return remoraClient{client.Table(Table), parallel}
+}
+
+func (c remoraClient) scanOf(start string, limit int) hbase.Scan {
+	if limit > 0 {
+		return hbase.Scan{Start: start, Limit: limit}
+	}
+	return hbase.Scan{Parallel: c.parallel}
+}
 
 func summary(row hbase.Row) Row {
 	if len(row.Cells) == 0 {
@@ -77,7 +90,7 @@ func (c remoraClient) PutMany(ctx context.Context, keys []string, values []Value
 }
 
 func (c remoraClient) Scan(ctx context.Context, start string, limit int, visit func(Row)) error {
-	for row, err := range c.table.Scan(ctx, hbase.Scan{Start: start, Limit: limit}) {
+	for row, err := range c.table.Scan(ctx, c.scanOf(start, limit)) {
 		if err != nil {
 			return err
 		}

@@ -17,6 +17,8 @@ type Options struct {
 	Workload         string
 	Callers, Rows    int
 	Warmup, Duration time.Duration
+	// Parallel is how many regions a full scan reads at once.
+	Parallel int
 }
 
 // Check refuses options that cannot be run.
@@ -70,7 +72,7 @@ func Run(ctx context.Context, client Client, opts Options, progress io.Writer) (
 			// Each caller has a context of its own, as a server's requests do.
 			ctx, cancel := context.WithCancel(ctx)
 			defer cancel()
-			c := caller{client: client, rows: opts.Rows, count: func(n int) { ops.Add(int64(n)) }}
+			c := caller{client: client, rows: opts.Rows, parallel: opts.Parallel, count: func(n int) { ops.Add(int64(n)) }}
 			for !over.Load() {
 				start := time.Now()
 				if err := c.call(ctx, opts.Workload); err != nil {

@@ -30,8 +30,8 @@ type Client interface {
 
 // A caller is one goroutine's state.
 type caller struct {
-	client Client
-	rows   int
+	client         Client
+	rows, parallel int
 	// count adds operations that are complete.
 	count func(ops int)
 
@@ -98,7 +98,7 @@ func (c *caller) scan(ctx context.Context, start string, limit int) error {
 	seen, wrong := 0, 0
 	err := c.client.Scan(ctx, start, limit, func(row Row) {
 		key := row.key()
-		if string(key) <= string(last) || seen == 0 && start != "" && string(key) != start {
+		if key == nil || string(key) <= string(last) && (c.parallel <= 1 || limit > 0) || seen == 0 && start != "" && string(key) != start {
 			wrong++
 		}
 		last = append(last[:0], key...)

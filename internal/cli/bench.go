@@ -18,8 +18,8 @@ import (
 
 func (a *app) benchCommand() *cobra.Command {
 	var (
-		opts        bench.Options
-		keep, reuse bool
+		opts               bench.Options
+		keep, reuse, typed bool
 	)
 	cmd := &cobra.Command{
 		Use:   "bench " + strings.Join(bench.Workloads, "|"),
@@ -52,7 +52,13 @@ This creates the table ` + bench.Table + ` with 32 regions, fills it with rows o
 						return err
 					}
 				}
-				result, err := bench.Run(ctx, bench.Remora(client), opts, a.stderr)
+				subject := bench.Remora(client, opts.Parallel)
+				if typed {
+					if subject, err = bench.Typed(client, opts.Parallel); err != nil {
+						return err
+					}
+				}
+				result, err := bench.Run(ctx, subject, opts, a.stderr)
 				if err != nil {
 					return err
 				}
@@ -65,6 +71,8 @@ This creates the table ` + bench.Table + ` with 32 regions, fills it with rows o
 	flags.DurationVar(&opts.Duration, "duration", 5*time.Second, "how long to measure")
 	flags.DurationVar(&opts.Warmup, "warmup", time.Second, "how long to run before measuring")
 	flags.IntVar(&opts.Rows, "rows", bench.DefaultRows, "the table holds `N` rows")
+	flags.IntVar(&opts.Parallel, "parallel", 0, "have a full scan read `N` regions at once")
+	flags.BoolVar(&typed, "typed", false, "read rows into structs")
 	flags.BoolVar(&keep, "keep", false, "leave the table in place afterwards")
 	flags.BoolVar(&reuse, "reuse", false, "use the table that --keep left, and leave it in place")
 	return cmd

@@ -9,12 +9,11 @@
 package pb
 
 import (
+	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
+	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 	reflect "reflect"
 	sync "sync"
 	unsafe "unsafe"
-
-	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
-	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 )
 
 const (
@@ -1459,7 +1458,7 @@ type Scan struct {
 	MvccReadPoint              *uint64                  `protobuf:"varint,20,opt,name=mvcc_read_point,json=mvccReadPoint" json:"mvcc_read_point,omitempty"`
 	IncludeStartRow            *bool                    `protobuf:"varint,21,opt,name=include_start_row,json=includeStartRow,def=1" json:"include_start_row,omitempty"`
 	IncludeStopRow             *bool                    `protobuf:"varint,22,opt,name=include_stop_row,json=includeStopRow" json:"include_stop_row,omitempty"`
-	ReadType                   *Scan_ReadType           `protobuf:"varint,23,opt,name=readType,enum=remora.hbase.Scan_ReadType" json:"readType,omitempty"`
+	ReadType                   *Scan_ReadType           `protobuf:"varint,23,opt,name=readType,enum=remora.hbase.Scan_ReadType,def=0" json:"readType,omitempty"`
 	NeedCursorResult           *bool                    `protobuf:"varint,24,opt,name=need_cursor_result,json=needCursorResult" json:"need_cursor_result,omitempty"`
 	QueryMetricsEnabled        *bool                    `protobuf:"varint,25,opt,name=query_metrics_enabled,json=queryMetricsEnabled" json:"query_metrics_enabled,omitempty"`
 	unknownFields              protoimpl.UnknownFields
@@ -1472,6 +1471,7 @@ const (
 	Default_Scan_CacheBlocks     = bool(true)
 	Default_Scan_Consistency     = Consistency_STRONG
 	Default_Scan_IncludeStartRow = bool(true)
+	Default_Scan_ReadType        = Scan_DEFAULT
 )
 
 func (x *Scan) Reset() {
@@ -1662,7 +1662,7 @@ func (x *Scan) GetReadType() Scan_ReadType {
 	if x != nil && x.ReadType != nil {
 		return *x.ReadType
 	}
-	return Scan_DEFAULT
+	return Default_Scan_ReadType
 }
 
 func (x *Scan) GetNeedCursorResult() bool {
@@ -2403,7 +2403,7 @@ const file_remora_rows_proto_rawDesc = "" +
 	"\x11ResultOrException\x12\x14\n" +
 	"\x05index\x18\x01 \x01(\rR\x05index\x12,\n" +
 	"\x06result\x18\x02 \x01(\v2\x14.remora.hbase.ResultR\x06result\x129\n" +
-	"\texception\x18\x03 \x01(\v2\x1b.remora.hbase.NameBytesPairR\texception\"\x88\t\n" +
+	"\texception\x18\x03 \x01(\v2\x1b.remora.hbase.NameBytesPairR\texception\"\x91\t\n" +
 	"\x04Scan\x12,\n" +
 	"\x06column\x18\x01 \x03(\v2\x14.remora.hbase.ColumnR\x06column\x129\n" +
 	"\tattribute\x18\x02 \x03(\v2\x1b.remora.hbase.NameBytesPairR\tattribute\x12\x1b\n" +
@@ -2430,8 +2430,8 @@ const file_remora_rows_proto_rawDesc = "" +
 	"\rcf_time_range\x18\x13 \x03(\v2#.remora.hbase.ColumnFamilyTimeRangeR\vcfTimeRange\x12&\n" +
 	"\x0fmvcc_read_point\x18\x14 \x01(\x04R\rmvccReadPoint\x120\n" +
 	"\x11include_start_row\x18\x15 \x01(\b:\x04trueR\x0fincludeStartRow\x12(\n" +
-	"\x10include_stop_row\x18\x16 \x01(\bR\x0eincludeStopRow\x127\n" +
-	"\breadType\x18\x17 \x01(\x0e2\x1b.remora.hbase.Scan.ReadTypeR\breadType\x12,\n" +
+	"\x10include_stop_row\x18\x16 \x01(\bR\x0eincludeStopRow\x12@\n" +
+	"\breadType\x18\x17 \x01(\x0e2\x1b.remora.hbase.Scan.ReadType:\aDEFAULTR\breadType\x12,\n" +
 	"\x12need_cursor_result\x18\x18 \x01(\bR\x10needCursorResult\x122\n" +
 	"\x15query_metrics_enabled\x18\x19 \x01(\bR\x13queryMetricsEnabled\".\n" +
 	"\bReadType\x12\v\n" +

@@ -7,7 +7,6 @@ import (
 	"maps"
 	"net/url"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -74,18 +73,31 @@ func (d *draft) apply(lookup func(setting string) (name, value string, err error
 
 func isOurs(setting string) bool { return !strings.Contains(setting, ".") }
 
-func (d *draft) readSite(path string) error {
-	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		path = filepath.Join(path, "hbase-site.xml")
+func siteKey(setting string) string {
+	if isOurs(setting) {
+		return "remora." + setting
 	}
+	return setting
+}
+
+// IgnoredKeys returns, in order, the keys of a site file that mean nothing to Remora.
+func IgnoredKeys(path string) ([]string, error) {
+	site, err := siteconf.Load(path)
+	if err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(site.Keys(), func(key string) bool {
+		return slices.ContainsFunc(settings, func(s setting) bool { return siteKey(s.name) == key })
+	}), nil
+}
+
+func (d *draft) readSite(path string) error {
 	site, err := siteconf.Load(path)
 	if err != nil {
 		return err
 	}
 	if err := d.apply(func(key string) (string, string, error) {
-		if isOurs(key) {
-			key = "remora." + key
-		}
+		key = siteKey(key)
 		value, err := site.Get(key)
 		return key, value, err
 	}); err != nil {

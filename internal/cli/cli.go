@@ -81,7 +81,7 @@ not numbers.`,
 	flags.StringVar(&a.site, "site", "", "an hbase-site.xml `FILE`")
 	flags.DurationVar(&a.timeout, "timeout", 0, "the limit for the command, or in a scan for each wait (default 30s)")
 	flags.Var(&a.format, "format", "the output `FORMAT`: table, json, jsonl or csv")
-	root.AddCommand(a.devCommand(), a.benchCommand())
+	root.AddCommand(a.devCommand(), a.benchCommand(), a.timeoutsCommand())
 	group := func(title string, commands ...*cobra.Command) {
 		root.AddGroup(&cobra.Group{ID: title, Title: title})
 		for _, cmd := range commands {
@@ -92,7 +92,7 @@ not numbers.`,
 	group("Rows:", a.getCommand(), a.putCommand(), a.incrCommand(), a.deleteCommand(), a.scanCommand(), a.countCommand())
 	group("Tables:", a.listCommand(), a.createCommand(), a.describeCommand(), a.alterCommand(), a.enableCommand(), a.disableCommand(),
 		a.truncateCommand(), a.dropCommand(), a.namespaceCommand(), a.snapshotCommand())
-	group("Cluster:", a.statusCommand(), a.regionsCommand(), a.moveCommand(), a.splitCommand(), a.mergeCommand(), a.flushCommand(), a.compactCommand())
+	group("Cluster:", a.statusCommand(), a.regionsCommand(), a.moveCommand(), a.splitCommand(), a.mergeCommand(), a.flushCommand(), a.compactCommand(), a.warmCommand())
 	return root
 }
 
@@ -114,6 +114,9 @@ func (a *app) connect(cmd *cobra.Command, oneDeadline bool, w work) error {
 	cfg, err := a.config(cmd)
 	if err != nil {
 		return err
+	}
+	if len(cfg.ZooKeeper)+len(cfg.Registry) == 0 {
+		return fmt.Errorf("%w: pass --url hbase+zk://host:2181/hbase or --site hbase-site.xml, or set REMORA_URL or HBASE_CONF_DIR; 'remora dev' starts one to try things on", remora.ErrNoCluster)
 	}
 	a.started = true
 	ctx := cmd.Context()
@@ -141,8 +144,6 @@ func (a *app) config(cmd *cobra.Command) (remora.Config, error) {
 	switch {
 	case err != nil:
 		return cfg, err
-	case len(cfg.ZooKeeper)+len(cfg.Registry) == 0:
-		return cfg, fmt.Errorf("%w: pass --url hbase+zk://host:2181/hbase or --site hbase-site.xml, or set REMORA_URL or HBASE_CONF_DIR; 'remora dev' starts one to try things on", remora.ErrNoCluster)
 	case !cmd.Flags().Changed("timeout"):
 	case a.timeout <= 0:
 		return cfg, fmt.Errorf("--timeout %v is not above zero", a.timeout)

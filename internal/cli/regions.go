@@ -3,9 +3,11 @@ package cli
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/remora-hbase/remora"
 	"github.com/remora-hbase/remora/admin"
 	"github.com/remora-hbase/remora/hbase"
 )
@@ -113,4 +115,27 @@ func (a *app) compactCommand() *cobra.Command {
 	})
 	cmd.Flags().BoolVar(&major, "major", false, "rewrite every file, without deleted and expired cells")
 	return cmd
+}
+
+func (a *app) warmCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "warm TABLE...",
+		Short: "Look up every region of some tables and dial their servers, and time that",
+		Args:  takes,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return a.once(cmd, func(ctx context.Context, client *remora.Client) error {
+				took := map[string]time.Duration{}
+				for _, table := range args {
+					start := time.Now()
+					if err := client.Warm(ctx, table); err != nil {
+						return err
+					}
+					took[table] += time.Since(start)
+				}
+				return printItems(a, args, func(table string) []field {
+					return []field{textField("table", table), numberField("ms", took[table].Milliseconds())}
+				})
+			})
+		},
+	}
 }

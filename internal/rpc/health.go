@@ -21,8 +21,7 @@ const (
 	// A socket that owes a reply is pinged, and its server probed on another, after
 	// this many beats of silence and again at that interval.
 	pingBeats = 2
-	// SuspectAfter is how long a server can owe replies and send nothing at all.
-	SuspectAfter = suspectBeats * beat
+	// A server is suspect once it has owed replies, and sent nothing, for this many.
 	suspectBeats = 4
 	// A socket is dead once this many probes have overtaken its pings.
 	maxOvertaken = 5

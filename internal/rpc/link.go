@@ -5,9 +5,9 @@ import (
 	"time"
 )
 
-// redialGap spaces out dials, so that many callers retrying a dead server do not
+// RedialGap spaces out dials, so that many callers retrying a dead server do not
 // each make their own.
-const redialGap = 20 * time.Millisecond
+const RedialGap = 20 * time.Millisecond
 
 // A link is a place for one connection, refilled when that fails.
 type link struct {
@@ -30,7 +30,7 @@ func (l *link) get() (*conn, error) {
 	if l.conn != nil && l.conn.state.Load() != failed {
 		return l.conn, nil
 	}
-	wait := max(redialGap-time.Since(l.lastDial), 0)
+	wait := max(RedialGap-time.Since(l.lastDial), 0)
 	c := newConn(l)
 	if err := l.pool.Go(func() { c.run(wait) }); err != nil {
 		return nil, err

@@ -9,8 +9,10 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -43,8 +45,14 @@ type element struct {
 	Children []element `xml:",any"`
 }
 
-// Load reads a file and those that it includes.
+// Keys returns the keys that have a value, in order.
+func (s *Site) Keys() []string { return slices.Sorted(maps.Keys(s.values)) }
+
+// Load reads a file, or a folder's hbase-site.xml, and those that it includes.
 func Load(path string) (*Site, error) {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		path = filepath.Join(path, "hbase-site.xml")
+	}
 	s := &Site{values: map[string]string{}, final: map[string]bool{}}
 	text, err := s.read(path)
 	if err != nil {

@@ -197,7 +197,7 @@ func TestCompactionIsOverWhenItReturns(t *testing.T) {
 func TestProcedureFailureReachesTheCaller(t *testing.T) {
 	client, tap := tapped(t, viaRegistry)
 	name := createTable(t)
-	tap.set(func(e *faultproxy.Exchange) faultproxy.Verdict {
+	tap.SetHook(func(e *faultproxy.Exchange) faultproxy.Verdict {
 		var reply pb.GetProcedureResultResponse
 		if e.Method() == "getProcedureResult" && proto.Unmarshal(e.Result, &reply) == nil && reply.GetState() == pb.GetProcedureResultResponse_FINISHED {
 			reply.Exception = &pb.ForeignExceptionMessage{GenericException: &pb.GenericExceptionMessage{ClassName: new("java.io.IOException"), Message: new("disk full")}}

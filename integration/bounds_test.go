@@ -20,7 +20,7 @@ func TestWarmIsOneScanAndTouchesNoRegion(t *testing.T) {
 
 	client, tap := tapped(t, func(cfg *remora.Config) { cfg.Attempts = 1 })
 	var lookups, others atomic.Int32
-	tap.set(func(e *faultproxy.Exchange) faultproxy.Verdict {
+	tap.SetHook(func(e *faultproxy.Exchange) faultproxy.Verdict {
 		if isLookup(e) {
 			lookups.Add(1)
 		} else if len(e.Param) > 0 {
@@ -30,7 +30,7 @@ func TestWarmIsOneScanAndTouchesNoRegion(t *testing.T) {
 	})
 	must(t, client.Warm(t.Context(), name))
 	equal(t, "requests to regions", others.Load(), 0)
-	equal(t, "servers dialled", len(tap.proxies), 2)
+	equal(t, "servers dialled", tap.Len(), 2)
 	for _, key := range keys {
 		must(t, getFilled(t.Context(), client.Table(name), key))
 	}
@@ -61,7 +61,7 @@ func TestServerIsToldTheTimeThatIsLeft(t *testing.T) {
 	name := createTable(t)
 	client, tap := tapped(t, func(cfg *remora.Config) { cfg.WriteTimeout = 40 * time.Second })
 	var told atomic.Uint32
-	tap.set(func(e *faultproxy.Exchange) faultproxy.Verdict {
+	tap.SetHook(func(e *faultproxy.Exchange) faultproxy.Verdict {
 		if e.Method() == "Mutate" {
 			told.Store(e.Header.GetTimeout())
 		}

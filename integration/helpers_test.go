@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
 	"reflect"
 	"slices"
 	"strings"
@@ -246,61 +245,20 @@ func together(t testing.TB, n int, f func(i int) error) {
 }
 
 // A tap is a fault proxy in front of each HBase server that one client dials.
-type tap struct {
-	mu      sync.Mutex
-	proxies []*faultproxy.Proxy
-	addrs   map[string]string
-	hook    atomic.Pointer[faultproxy.Hook]
-	delay   time.Duration
-}
+type tap struct{ faultproxy.Fleet }
 
 // tapped returns a client whose replies pass through a tap.
 func tapped(t testing.TB, options ...option) (*remora.Client, *tap) {
 	t.Helper()
-	p := &tap{addrs: map[string]string{}}
-	t.Cleanup(func() {
-		for _, proxy := range p.proxies {
-			proxy.Close()
-		}
-	})
-	return connect(t, append(options, func(cfg *remora.Config) {
-		cfg.Dial = func(ctx context.Context, network, addr string) (_ net.Conn, err error) {
-			if !slices.Contains(cfg.ZooKeeper, addr) {
-				if addr, err = p.front(addr); err != nil {
-					return nil, err
-				}
-			}
-			return new(net.Dialer).DialContext(ctx, network, addr)
-		}
-	})...), p
+	p := new(tap)
+	t.Cleanup(p.Close)
+	return connect(t, append(options, func(cfg *remora.Config) { p.Direct, cfg.Dial = cfg.ZooKeeper, p.Dial })...), p
 }
-
-func (p *tap) front(addr string) (string, error) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.addrs[addr] == "" {
-		proxy, err := faultproxy.Listen("127.0.0.1:0", addr)
-		if err != nil {
-			return "", err
-		}
-		proxy.SetDelay(p.delay)
-		proxy.SetHook(func(e *faultproxy.Exchange) faultproxy.Verdict {
-			if hook := p.hook.Load(); hook != nil && *hook != nil {
-				return (*hook)(e)
-			}
-			return faultproxy.Forward
-		})
-		p.proxies, p.addrs[addr] = append(p.proxies, proxy), proxy.Addr()
-	}
-	return p.addrs[addr], nil
-}
-
-func (p *tap) set(hook faultproxy.Hook) { p.hook.Store(&hook) }
 
 // count returns a counter of the exchanges that match, from now on.
 func (p *tap) count(match func(*faultproxy.Exchange) bool) *atomic.Int32 {
 	n := new(atomic.Int32)
-	p.set(func(e *faultproxy.Exchange) faultproxy.Verdict {
+	p.SetHook(func(e *faultproxy.Exchange) faultproxy.Verdict {
 		if match(e) {
 			n.Add(1)
 		}
@@ -312,30 +270,13 @@ func (p *tap) count(match func(*faultproxy.Exchange) bool) *atomic.Int32 {
 // onNth gives the nth matching exchange to hook, and returns their counter.
 func (p *tap) onNth(nth int, match func(*faultproxy.Exchange) bool, hook faultproxy.Hook) *atomic.Int32 {
 	n := new(atomic.Int32)
-	p.set(func(e *faultproxy.Exchange) faultproxy.Verdict {
+	p.SetHook(func(e *faultproxy.Exchange) faultproxy.Verdict {
 		if match(e) && int(n.Add(1)) == nth {
 			return hook(e)
 		}
 		return faultproxy.Forward
 	})
 	return n
-}
-
-func (p *tap) setDelay(d time.Duration) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.delay = d
-	for _, proxy := range p.proxies {
-		proxy.SetDelay(d)
-	}
-}
-
-func (p *tap) cutAll() {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	for _, proxy := range p.proxies {
-		proxy.CutAll()
-	}
 }
 
 func isLookup(e *faultproxy.Exchange) bool { return e.Method() == "Scan" && e.Header.GetPriority() > 0 }

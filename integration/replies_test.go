@@ -70,7 +70,7 @@ func TestShuffledMultiAnswersEachAction(t *testing.T) {
 	table := client.Table(createTable(t, numbered(10, 60, 10)...))
 	keys := numbered(0, 60, 1)
 	fill(t, table, keys)
-	tap.set(func(e *faultproxy.Exchange) faultproxy.Verdict {
+	tap.SetHook(func(e *faultproxy.Exchange) faultproxy.Verdict {
 		if isMulti(e) {
 			if err := scramble(e, keys[5], keys[25]); err != nil {
 				t.Error(err)
@@ -103,7 +103,7 @@ func TestBadRequestsFailOnlyTheirCallers(t *testing.T) {
 	}))
 	table, keys := client.Table(name), numbered(0, 400, 1)
 	fill(t, table, keys)
-	tap.setDelay(5 * time.Millisecond)
+	tap.SetDelay(5 * time.Millisecond)
 	shared := tap.count(func(e *faultproxy.Exchange) bool {
 		return isMulti(e) && strings.Contains(string(e.Result), "exceeds limit")
 	})
@@ -164,7 +164,7 @@ func TestDamagedRepliesAreErrors(t *testing.T) {
 		client, tap := tapped(t)
 		table := client.Table(name)
 		var damaging atomic.Bool
-		tap.set(func(e *faultproxy.Exchange) faultproxy.Verdict {
+		tap.SetHook(func(e *faultproxy.Exchange) faultproxy.Verdict {
 			if damaging.Load() && (e.Method() == "Get" || isMulti(e)) {
 				c.damage(e)
 			}
@@ -229,7 +229,7 @@ func TestLostWriteIsRetriedOrReportedAsUnknown(t *testing.T) {
 func TestTimeoutNamesTheLastRealCause(t *testing.T) {
 	name := createTable(t)
 	client, tap := tapped(t, func(cfg *remora.Config) { cfg.Timeout = 2 * time.Second })
-	tap.set(func(e *faultproxy.Exchange) faultproxy.Verdict {
+	tap.SetHook(func(e *faultproxy.Exchange) faultproxy.Verdict {
 		if e.Method() == "Get" {
 			e.Throw("org.apache.hadoop.hbase.RegionTooBusyException")
 		}
@@ -251,6 +251,6 @@ func TestSocketsClosedWhileIdleCostNoCall(t *testing.T) {
 		fill(t, table, []string{"r"})
 		must(t, getFilled(t.Context(), table, "r"))
 		equal(t, "keys", scanKeys(t, table, hbase.Scan{}), []string{"r"})
-		tap.cutAll()
+		tap.CutAll()
 	}
 }

@@ -326,7 +326,7 @@ func TestSlowConsumerKeepsItsScanner(t *testing.T) {
 		pauseAt, renewable := []int{1, 3}[i%2], i < 2
 		client, tap := tapped(t, pageSize(4096), func(cfg *remora.Config) { cfg.Timeout = scannerLease })
 		var reopened atomic.Bool
-		tap.set(func(e *faultproxy.Exchange) faultproxy.Verdict {
+		tap.SetHook(func(e *faultproxy.Exchange) faultproxy.Verdict {
 			var request pb.ScanRequest
 			if strings.HasSuffix(e.Exception.GetExceptionClassName(), "UnknownScannerException") {
 				reopened.Store(true)
@@ -356,7 +356,7 @@ func TestScanGivesUpOnAServerThatForgetsEveryScanner(t *testing.T) {
 	client, tap := tapped(t, pageSize(1), func(cfg *remora.Config) { cfg.Attempts = 5 })
 	table := client.Table(createTable(t))
 	must(t, table.Put(t.Context(), "r", values(sampleRow)))
-	tap.set(func(e *faultproxy.Exchange) faultproxy.Verdict {
+	tap.SetHook(func(e *faultproxy.Exchange) faultproxy.Verdict {
 		if isScan(e) && !bytes.Contains(e.Param, []byte(table.Name()+",")) {
 			e.Throw("org.apache.hadoop.hbase.UnknownScannerException")
 		}

@@ -106,7 +106,7 @@ func TestOptionsReachTheServer(t *testing.T) {
 	client, tap := tapped(t)
 	table := client.Table(createTable(t))
 	seen := make(chan string, 1)
-	tap.set(func(e *faultproxy.Exchange) faultproxy.Verdict {
+	tap.SetHook(func(e *faultproxy.Exchange) faultproxy.Verdict {
 		var request pb.MutateRequest
 		if e.Method() == "Mutate" && proto.Unmarshal(e.Param, &request) == nil {
 			m := request.GetMutation()

@@ -14,6 +14,9 @@ import (
 // hears of it. It may alter the reply. Hooks run concurrently.
 type Hook func(*Exchange) Verdict
 
+// An Edit can change a request's message in place, before the server sees it.
+type Edit func(method string, param []byte)
+
 // A Verdict is the fate of a reply.
 type Verdict int
 
@@ -75,6 +78,7 @@ func ReadRequests(r io.Reader, each func(*Exchange) bool) {
 // A session pairs one connection's replies with their requests.
 type session struct {
 	hook     *atomic.Pointer[Hook]
+	edit     *Edit
 	mu       sync.Mutex
 	requests map[uint32]*Exchange
 }
@@ -87,6 +91,9 @@ func (s *session) forwardRequests(server io.Writer, client io.Reader) {
 		s.mu.Lock()
 		s.requests[e.Header.GetCallId()] = e
 		s.mu.Unlock()
+		if s.edit != nil && *s.edit != nil {
+			(*s.edit)(e.Method(), held.Bytes()[bytes.Index(held.Bytes(), e.Param):][:len(e.Param)])
+		}
 		_, err := held.WriteTo(server)
 		return err == nil
 	})

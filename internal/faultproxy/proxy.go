@@ -17,6 +17,7 @@ type Proxy struct {
 	target   string
 	delay    atomic.Int64
 	hook     atomic.Pointer[Hook]
+	edit     atomic.Pointer[Edit]
 
 	mu    sync.Mutex
 	conns map[net.Conn]struct{} // nil once closed
@@ -99,7 +100,7 @@ func (p *Proxy) serve(client net.Conn) {
 	back := newDelayLine(client, &p.delay)
 	up, down := func() { _, _ = io.Copy(server, client) }, func() { _, _ = io.Copy(back, server) }
 	if p.hook.Load() != nil {
-		s := &session{hook: &p.hook, requests: map[uint32]*Exchange{}}
+		s := &session{hook: &p.hook, edit: p.edit.Load(), requests: map[uint32]*Exchange{}}
 		up, down = func() { s.forwardRequests(server, client) }, func() { s.forwardReplies(back, server) }
 	}
 	p.wg.Go(func() {

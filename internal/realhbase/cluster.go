@@ -10,6 +10,7 @@ import (
 	"embed"
 	"errors"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"net"
 	"os"
@@ -38,6 +39,9 @@ type Options struct {
 	// Proxied makes the region servers advertise 127.0.0.2, where
 	// Cluster.Proxies listen, so that every client goes through them.
 	Proxied bool
+	// HDFS stores the data on one node of it. Unlike local files, that fences a
+	// server which wakes after its ZooKeeper session has ended.
+	HDFS bool
 }
 
 // A Cluster is a running HBase. Its methods act through the Java client, so
@@ -51,6 +55,7 @@ type Cluster struct {
 	Dir string
 
 	java javaClient
+	hdfs []*Daemon
 }
 
 // Start returns a cluster that is ready to serve. On Linux its processes end
@@ -72,25 +77,38 @@ func Start(ctx context.Context, opts Options) (_ *Cluster, err error) {
 	if err := c.plan(c.ConfDir()+":"+classpath, opts); err != nil {
 		return nil, err
 	}
-	if err := c.writeConf(opts.Site); err != nil {
+	if err := c.startHDFS(ctx); err != nil {
 		return nil, err
 	}
-	for _, d := range c.Daemons() {
-		if err := d.start(); err != nil {
-			return nil, err
-		}
-	}
-	for _, d := range c.Daemons() {
-		if err := d.awaitReady(ctx); err != nil {
-			return nil, err
-		}
+	if err := startAll(ctx, c.Daemons()); err != nil {
+		return nil, err
 	}
 	return c, nil
 }
 
-// plan gives each daemon its ports and its command line.
+func startAll(ctx context.Context, daemons []*Daemon) error {
+	for _, d := range daemons {
+		if err := d.start(); err != nil {
+			return err
+		}
+	}
+	for _, d := range daemons {
+		if err := d.awaitReady(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Processes off the data path start faster, and take less from a benchmark,
+// without the optimising compiler.
+const quickJIT, smallGC = "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"
+
+type newDaemon func(name string, port int, ready string, args ...string) *Daemon
+
+// plan gives each daemon its ports, its command line and its configuration.
 func (c *Cluster) plan(classpath string, opts Options) error {
-	ports, err := freePorts(2 + 2*regionServers)
+	ports, err := freePorts(3 + 2*regionServers)
 	if err != nil {
 		return err
 	}
@@ -100,9 +118,6 @@ func (c *Cluster) plan(classpath string, opts Options) error {
 			args: slices.Concat(JavaFlags(), []string{"-cp", classpath}, args),
 		}
 	}
-	// Processes off the data path start faster, and take less from a
-	// benchmark, without the optimising compiler.
-	const quickJIT, smallGC = "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"
 	c.ZooKeeper = daemon("zookeeper", ports[0], "Using checkIntervalMs", "-Xmx256m", quickJIT, smallGC,
 		"org.apache.zookeeper.server.ZooKeeperServerMain", filepath.Join(c.ConfDir(), "zoo.cfg"))
 	c.ZooKeeper.Host = loopback
@@ -130,7 +145,12 @@ func (c *Cluster) plan(classpath string, opts Options) error {
 			c.Proxies = append(c.Proxies, p)
 		}
 	}
-	return nil
+	site := c.site()
+	if opts.HDFS {
+		maps.Copy(site, c.planHDFS(daemon, ports[len(ports)-1]))
+	}
+	maps.Copy(site, opts.Site)
+	return c.writeConf(site)
 }
 
 // freePorts picks ports below the ephemeral range, so that no outgoing
@@ -167,7 +187,7 @@ func (c *Cluster) ConfDir() string { return filepath.Join(c.Dir, "conf") }
 
 // Stop kills every process and removes the cluster's files.
 func (c *Cluster) Stop() {
-	for _, d := range append(c.Daemons(), c.java.daemon) {
+	for _, d := range slices.Concat(c.Daemons(), c.hdfs, []*Daemon{c.java.daemon}) {
 		if d != nil {
 			d.Kill()
 		}

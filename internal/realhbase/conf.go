@@ -48,22 +48,23 @@ func (c *Cluster) site() map[string]string {
 	}
 }
 
-func (c *Cluster) writeConf(extra map[string]string) error {
-	site := c.site()
-	maps.Copy(site, extra)
+func (c *Cluster) writeConf(site map[string]string) error {
 	var xml strings.Builder
 	for _, key := range slices.Sorted(maps.Keys(site)) {
 		fmt.Fprintf(&xml, "  <property><name>%s</name><value>%s</value></property>\n", key, html.EscapeString(site[key]))
 	}
 
-	// The status server that serves the counters wants its web folders to exist.
-	for _, dir := range []string{"conf/hbase-webapps/regionserver", "conf/hbase-webapps/static", "gates"} {
+	// Status servers want their web folders to exist.
+	for _, dir := range []string{
+		"conf/hbase-webapps/regionserver", "conf/hbase-webapps/static", "conf/webapps/hdfs", "conf/webapps/datanode", "conf/webapps/static", "gates",
+	} {
 		if err := os.MkdirAll(filepath.Join(c.Dir, dir), 0o750); err != nil {
 			return err
 		}
 	}
 	for name, text := range map[string]string{
 		"hbase-site.xml":                   "<configuration>\n" + xml.String() + "</configuration>\n",
+		"hdfs-site.xml":                    "<configuration>\n" + xml.String() + "</configuration>\n",
 		"hadoop-metrics2-hbase.properties": "*.period=1\n",
 		"log4j.properties": `log4j.rootLogger=INFO,err
 log4j.appender.err=org.apache.log4j.ConsoleAppender

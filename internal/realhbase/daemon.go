@@ -52,8 +52,11 @@ func (d *Daemon) Kill() {
 	}
 }
 
-// Pause freezes the daemon. A pause that outlasts the ZooKeeper session must
-// end with Kill: on a local file system nothing fences a server that wakes up.
+// Exited is closed once the daemon's present process has ended.
+func (d *Daemon) Exited() <-chan struct{} { return d.exited }
+
+// Pause freezes the daemon. Without HDFS, a pause that outlasts the ZooKeeper
+// session must end with Kill.
 func (d *Daemon) Pause() error { return d.process.Signal(syscall.SIGSTOP) }
 
 // Resume ends a Pause.

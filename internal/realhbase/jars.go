@@ -23,8 +23,8 @@ const pom = `<project>
   <dependencies>
     <dependency>
       <groupId>org.apache.hbase</groupId>
-      <artifactId>hbase-server</artifactId>
-      <version>` + Version + `-hadoop3</version>
+      <artifactId>%s</artifactId>
+      <version>%s</version>
       <exclusions>
         <exclusion><groupId>jdk.tools</groupId><artifactId>*</artifactId></exclusion>
         <exclusion><groupId>org.glassfish</groupId><artifactId>javax.el</artifactId></exclusion>
@@ -38,8 +38,17 @@ const pom = `<project>
 // first use, and the compiled form of the .java files in sources. Both are kept
 // in the user's cache folder.
 func Classpath(ctx context.Context, sources fs.FS) (string, error) {
-	jars, err := cached("hbase-"+Version, func(dir string) error {
-		if err := os.WriteFile(filepath.Join(dir, "pom.xml"), []byte(pom), 0o600); err != nil {
+	return classpath(ctx, "hbase-server", Version+"-hadoop3", sources)
+}
+
+// ClientClasspath is Classpath for the client alone, of any release that Maven names.
+func ClientClasspath(ctx context.Context, release string, sources fs.FS) (string, error) {
+	return classpath(ctx, "hbase-client", release, sources)
+}
+
+func classpath(ctx context.Context, artifact, release string, sources fs.FS) (string, error) {
+	jars, err := cached(artifact+"-"+release, func(dir string) error {
+		if err := os.WriteFile(filepath.Join(dir, "pom.xml"), fmt.Appendf(nil, pom, artifact, release), 0o600); err != nil {
 			return err
 		}
 		return runTool(ctx, dir, "mvn", "-q", "-B", "dependency:copy-dependencies", "-DincludeScope=runtime", "-DoutputDirectory=.")
@@ -61,7 +70,7 @@ func Classpath(ctx context.Context, sources fs.FS) (string, error) {
 		}
 		digest.Write(text)
 	}
-	classes, err := cached(fmt.Sprintf("classes-%s-%.8x", Version, digest.Sum(nil)), func(dir string) error {
+	classes, err := cached(fmt.Sprintf("classes-%s-%.8x", release, digest.Sum(nil)), func(dir string) error {
 		if err := os.CopyFS(dir, sources); err != nil {
 			return err
 		}

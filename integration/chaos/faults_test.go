@@ -1,0 +1,143 @@
+//go:build realhbase
+
+package chaos
+
+import (
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/remora-hbase/remora/internal/faultproxy"
+	"github.com/remora-hbase/remora/internal/realhbase"
+)
+
+const session = 8 * time.Second
+
+// A nemesis makes one fault at a time, and mends it.
+type nemesis struct {
+	*load
+	*rand.Rand
+}
+
+type fault struct {
+	name string
+	make func(nemesis)
+}
+
+var faults = []fault{
+	{"kill", func(n nemesis) {
+		victim := n.server()
+		if n.IntN(5) == 0 {
+			victim = cluster.Master
+		}
+		must(n.t, victim.Restart(n.t.Context()))
+	}},
+	{"freeze", func(n nemesis) { n.freeze(n.server(), time.Second+time.Duration(n.Int64N(int64(2*time.Second)))) }},
+	{"freeze past the session", func(n nemesis) {
+		victim := n.server()
+		n.freeze(victim, session+4*time.Second)
+		select { // it wakes believing that it still holds its regions, and soon aborts
+		case <-victim.Exited():
+		case <-time.After(4 * time.Second):
+		}
+		must(n.t, victim.Restart(n.t.Context()))
+	}},
+	{"ZooKeeper restart", func(n nemesis) { must(n.t, cluster.ZooKeeper.Restart(n.t.Context())) }},
+	{"move", func(n nemesis) {
+		n.onRegions(func(regions []realhbase.Region) error { return cluster.Move(regions[n.IntN(len(regions))]) })
+	}},
+	{"split", func(n nemesis) {
+		n.onRegions(func(regions []realhbase.Region) error {
+			key := keyOf(1 + n.IntN(rows-1))
+			if slices.ContainsFunc(regions, func(r realhbase.Region) bool { return r.Start == key }) {
+				return fmt.Errorf("a region starts at %s", key)
+			}
+			return cluster.Split(n.table.Name(), key)
+		})
+	}},
+	{"merge", func(n nemesis) {
+		n.onRegions(func(regions []realhbase.Region) error {
+			i := n.IntN(len(regions) - 1)
+			return cluster.Merge(regions[i], regions[i+1])
+		})
+	}},
+	{"lost replies", func(n nemesis) { n.onReplies(func() faultproxy.Verdict { return faultproxy.Lose }) }},
+	{"late replies", func(n nemesis) {
+		n.onReplies(func() faultproxy.Verdict {
+			time.Sleep(1500 * time.Millisecond)
+			return faultproxy.Forward
+		})
+	}},
+	{"cut replies", nemesis.cutReplies},
+}
+
+func (n nemesis) cutReplies() { n.onReplies(func() faultproxy.Verdict { return faultproxy.Cut }) }
+
+func (n nemesis) freeze(d *realhbase.Daemon, length time.Duration) {
+	must(n.t, d.Pause())
+	time.Sleep(length)
+	must(n.t, d.Resume())
+}
+
+// onRegions acts once every region is open, and again if that fails.
+func (n nemesis) onRegions(act func([]realhbase.Region) error) {
+	eventually(n.t, func() error {
+		// A starved daemon can lose its session with no help.
+		for _, d := range cluster.Daemons() {
+			select {
+			case <-d.Exited():
+				n.t.Logf("%s ended by itself", d.Name)
+				must(n.t, d.Restart(n.t.Context()))
+			default:
+			}
+		}
+		regions, err := cluster.Regions(n.table.Name())
+		if err != nil {
+			return err
+		}
+		for _, r := range regions {
+			if _, err := n.table.Exists(n.t.Context(), max(r.Start, "0")); err != nil || r.Server == nil {
+				return errors.Join(err, fmt.Errorf("the region at %q is not open", r.Start))
+			}
+		}
+		return act(regions)
+	})
+}
+
+// server picks the holder of some region.
+func (n nemesis) server() (d *realhbase.Daemon) {
+	n.onRegions(func(regions []realhbase.Region) error {
+		d = regions[n.IntN(len(regions))].Server
+		return nil
+	})
+	return d
+}
+
+// onReplies gives a fate to three replies of each kind, in turn.
+func (n nemesis) onReplies(fate func() faultproxy.Verdict) {
+	for _, method := range []string{"Scan", "Get", "Mutate"} {
+		var left atomic.Int32
+		left.Store(3)
+		done := make(chan struct{})
+		n.fleet.SetHook(func(e *faultproxy.Exchange) faultproxy.Verdict {
+			if e.Method() != method || e.Exception != nil {
+				return faultproxy.Forward
+			}
+			if now := left.Add(-1); now == 0 {
+				close(done)
+			} else if now < 0 {
+				return faultproxy.Forward
+			}
+			return fate()
+		})
+		select {
+		case <-done:
+		case <-time.After(2 * time.Minute):
+			n.t.Fatalf("no %s is being answered", method)
+		}
+	}
+	n.fleet.SetHook(nil)
+}

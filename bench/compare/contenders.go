@@ -3,12 +3,8 @@
 package main
 
 import (
-	"bufio"
-	"bytes"
 	"context"
 	"embed"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -16,9 +12,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
-	"github.com/remora-hbase/remora/internal/bench"
 	"github.com/remora-hbase/remora/internal/realhbase"
 )
 
@@ -30,6 +24,9 @@ type contender struct {
 	name    string
 	command func(benchCase) []string
 }
+
+// resident reports whether one process serves every round, to be warmed only once.
+func (c contender) resident() bool { return strings.HasPrefix(c.name, "java") }
 
 func (c contender) isPeer() bool { return !strings.HasPrefix(c.name, "remora") }
 
@@ -96,62 +93,4 @@ func (p plan) build(ctx context.Context, cluster *realhbase.Cluster) ([]contende
 		}
 	}
 	return slices.DeleteFunc(all, func(c contender) bool { return len(p.only) > 0 && !slices.Contains(p.only, c.name) }), nil
-}
-
-// A measurement is a contender's own result, and what it cost the servers.
-type measurement struct {
-	bench.Result
-	serverCPUPerOp float64
-}
-
-func (c contender) measure(ctx context.Context, cluster *realhbase.Cluster, what benchCase) (m measurement, err error) {
-	ctx, cancel := context.WithTimeout(ctx, 30*time.Minute)
-	defer cancel()
-	args := c.command(what)
-	cmd := exec.CommandContext(ctx, args[0], args[1:]...)
-	var stdout, log bytes.Buffer
-	cmd.Stdout = &stdout
-	stderr, err := cmd.StderrPipe()
-	if err != nil {
-		return m, err
-	}
-	if err := cmd.Start(); err != nil {
-		return m, err
-	}
-	marks := map[string]time.Duration{}
-	for lines := bufio.NewScanner(stderr); lines.Scan(); {
-		if line := lines.Text(); line == bench.Measuring || line == bench.Measured {
-			if marks[line], err = serverCPU(cluster); err != nil {
-				cancel()
-			}
-		}
-		fmt.Fprintln(&log, lines.Text())
-	}
-	if err := errors.Join(err, cmd.Wait()); err != nil {
-		return m, fmt.Errorf("%w\n%s", err, &log)
-	}
-	if err := json.Unmarshal(stdout.Bytes(), &m.Result); err != nil {
-		return m, fmt.Errorf("%w in %q", err, &stdout)
-	}
-	m.serverCPUPerOp = (marks[bench.Measured] - marks[bench.Measuring]).Seconds() * 1e6 / float64(m.Ops)
-	return m, nil
-}
-
-// serverCPU returns the user and system time of the region servers.
-func serverCPU(cluster *realhbase.Cluster) (total time.Duration, err error) {
-	for _, d := range cluster.RegionServers {
-		stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", d.PID()))
-		if err != nil {
-			return 0, err
-		}
-		const userTime, tick = 11, 10 * time.Millisecond // the field's place after the name, and its unit
-		for _, field := range strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))[userTime : userTime+2] {
-			ticks, err := strconv.Atoi(field)
-			if err != nil {
-				return 0, err
-			}
-			total += time.Duration(ticks) * tick
-		}
-	}
-	return total, nil
 }

@@ -60,8 +60,8 @@ func parseFlags() (p plan, err error) {
 	flag.IntVar(&p.rounds, "rounds", 3, "runs of each contender, which take turns")
 	flag.IntVar(&p.rows, "rows", bench.DefaultRows, "rows in the table")
 	flag.DurationVar(&p.duration, "duration", 5*time.Second, "measured time of a run")
-	flag.DurationVar(&p.javaWarmup, "java-warmup", 12*time.Second, "time that a JVM runs before it is measured")
-	flag.DurationVar(&p.serverWarmup, "server-warmup", 15*time.Second, "time that the servers run each workload before any is measured")
+	flag.DurationVar(&p.javaWarmup, "java-warmup", time.Minute, "longest that a JVM runs before it is measured")
+	flag.DurationVar(&p.serverWarmup, "server-warmup", 3*time.Minute, "longest that the servers run each workload before any is measured")
 	flag.Parse()
 
 	list := func(s string) []string { return strings.FieldsFunc(s, func(r rune) bool { return r == ',' }) }
@@ -120,16 +120,9 @@ func (p plan) run(ctx context.Context) error {
 				title += fmt.Sprintf(", %v added by a proxy", p.rtts[i])
 			}
 			contenders := slices.DeleteFunc(slices.Clone(contenders), func(who contender) bool { return !who.runs(c) })
-			runs := make([][]measurement, len(contenders))
-			for round := range p.rounds {
-				for turn := range contenders {
-					j := (turn + round) % len(contenders)
-					m, err := contenders[j].measure(ctx, cluster, c)
-					if err != nil {
-						return fmt.Errorf("%s: %s: %w", title, contenders[j].name, err)
-					}
-					runs[j] = append(runs[j], m)
-				}
+			runs, err := p.takeTurns(ctx, cluster, contenders, c)
+			if err != nil {
+				return fmt.Errorf("%s: %w", title, err)
 			}
 			report(os.Stdout, title, contenders, runs)
 		}
@@ -152,22 +145,28 @@ func (p plan) load(ctx context.Context, cluster *realhbase.Cluster) error {
 	return cluster.Flush(bench.Table)
 }
 
-// warmServers has the servers compile the code for a workload, both as single
-// calls and as Multis, and fill their caches.
+// warmServers runs a workload, as single calls and as Multis, until the servers have
+// stopped compiling.
 func (p plan) warmServers(ctx context.Context, cluster *realhbase.Cluster, workload string) error {
 	for _, proxy := range cluster.Proxies {
 		proxy.SetDelay(0)
 	}
-	for _, alone := range []bool{false, true} {
-		client, err := remora.ConnectConfig(ctx, remora.Config{ZooKeeper: []string{cluster.ZooKeeper.Addr()}, DisableMerging: alone})
-		if err != nil {
-			return err
+	const settled = 200 * time.Millisecond
+	for end, compiled := time.Now().Add(p.serverWarmup), -settled; time.Now().Before(end); {
+		for _, alone := range []bool{false, true} {
+			client, err := remora.ConnectConfig(ctx, remora.Config{ZooKeeper: []string{cluster.ZooKeeper.Addr()}, DisableMerging: alone})
+			if err != nil {
+				return err
+			}
+			opts := bench.Options{Workload: workload, Callers: 16, Rows: p.rows, Duration: 2 * time.Second}
+			_, err = bench.Run(ctx, bench.Remora(client, 0), opts, io.Discard)
+			if client.Close(); err != nil {
+				return err
+			}
 		}
-		opts := bench.Options{Workload: workload, Callers: 16, Rows: p.rows, Duration: p.serverWarmup / 2}
-		_, err = bench.Run(ctx, bench.Remora(client, 0), opts, io.Discard)
-		client.Close()
-		if err != nil {
-			return err
+		before := compiled
+		if compiled = awaitCompilers(cluster); compiled-before < settled {
+			break
 		}
 	}
 	return nil

@@ -8,6 +8,7 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"log"
 	"os"
 	"time"
 
@@ -27,6 +28,7 @@ func main() {
 	flag.IntVar(&opts.Rows, "rows", bench.DefaultRows, "")
 	flag.DurationVar(&opts.Warmup, "warmup", time.Second, "")
 	flag.DurationVar(&opts.Duration, "duration", 5*time.Second, "")
+	serve := flag.Duration("serve", 0, "be the service of bench/outage, with this timeout")
 	flag.Parse()
 
 	// By default gohbase waits for 100 calls or 20 ms. Either tuning ends that.
@@ -34,7 +36,11 @@ func main() {
 		"no-queue": {gohbase.RpcQueueSize(1)},
 		"no-wait":  {gohbase.FlushInterval(1)},
 	}[*tuning]
-	result, err := bench.Run(context.Background(), client{gohbase.NewClient(*quorum, options...)}, opts, os.Stderr)
+	c := client{gohbase.NewClient(*quorum, options...)}
+	if *serve > 0 {
+		log.Fatal(bench.Serve(c, *serve, os.Stdout))
+	}
+	result, err := bench.Run(context.Background(), c, opts, os.Stderr)
 	if err == nil {
 		err = json.NewEncoder(os.Stdout).Encode(result)
 	}

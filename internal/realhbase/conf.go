@@ -77,7 +77,7 @@ clientPort=%d
 clientPortAddress=%s
 admin.enableServer=false
 tickTime=500
-maxSessionTimeout=120000
+maxSessionTimeout=600000
 maxClientCnxns=0
 forceSync=no
 `, filepath.Join(c.Dir, "zookeeper"), c.ZooKeeper.Port, loopback),

@@ -126,6 +126,8 @@ func JavaFlags() []string {
 		"-Dorg.apache.hbase.thirdparty.io.netty.tryReflectionSetAccessible=true",
 		"-Djava.net.preferIPv4Stack=true",
 		"-XX:-UsePerfData",
+		// Page faults are dear in a virtual machine. The first flag is for systems that lack the second.
+		"-XX:+IgnoreUnrecognizedVMOptions", "-XX:+UseTransparentHugePages",
 	}
 	for _, pkg := range []string{
 		"java.nio", "sun.nio.ch", "java.lang", "java.lang.reflect",

@@ -48,10 +48,7 @@ func (c *Cluster) RegionOf(table, key string) (Region, error) {
 }
 
 // Move moves a region to the other server, and returns once it is open there.
-func (c *Cluster) Move(r Region) error {
-	to := c.RegionServers[(slices.Index(c.RegionServers, r.Server)+1)%len(c.RegionServers)]
-	return c.do("move", r.EncodedName, to.Addr())
-}
+func (c *Cluster) Move(r Region) error { return c.do("move", r.EncodedName, c.after(r.Server).Addr()) }
 
 // Split splits the region that holds a key, at that key.
 func (c *Cluster) Split(table, key string) error { return c.do("split", table, key) }
@@ -78,3 +75,13 @@ func (c *Cluster) Block(r Region) (unblock func(), err error) {
 }
 
 func (c *Cluster) gateDir() string { return filepath.Join(c.Dir, "gates") }
+
+// MetaServer returns the region server that holds hbase:meta, and the other.
+func (c *Cluster) MetaServer() (holder, other *Daemon, _ error) {
+	r, err := c.RegionOf("hbase:meta", "r")
+	return r.Server, c.after(r.Server), err
+}
+
+func (c *Cluster) after(d *Daemon) *Daemon {
+	return c.RegionServers[(slices.Index(c.RegionServers, d)+1)%len(c.RegionServers)]
+}

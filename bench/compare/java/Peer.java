@@ -30,8 +30,8 @@ import org.apache.hadoop.hbase.util.Bytes;
 /**
  * Runs one benchmark workload through HBase's Java client, as package internal/bench does for Go.
  *
- * <p>Arguments: sync or async, ZooKeeper's address, workload, callers, rows, and the warm-up and
- * duration in milliseconds.
+ * <p>Arguments: sync or async, ZooKeeper's address, workload, callers, rows, and the longest
+ * warm-up and the duration in milliseconds. Each byte of input asks for another measurement.
  */
 public class Peer {
   private static final TableName TABLE = TableName.valueOf("remora_bench");
@@ -68,14 +68,39 @@ public class Peer {
       }
     }
 
-    Thread.sleep(Long.parseLong(args[5]));
+    awaitCompiler(Long.parseLong(args[5]));
+    do {
+      Thread.sleep(1000);
+      measure(Long.parseLong(args[6]));
+    } while (System.in.read() >= 0);
+    Runtime.getRuntime().halt(0);
+  }
+
+  /** Waits until the JIT compiler has been all but idle for two seconds. */
+  private static void awaitCompiler(long mostMillis) throws InterruptedException {
+    var compiler = ManagementFactory.getCompilationMXBean();
+    long before = 0;
+    for (long waited = 0; waited < mostMillis; waited += 2000) {
+      Thread.sleep(2000);
+      long now = compiler.getTotalCompilationTime();
+      if (waited >= 6000 && now - before < 100) {
+        return;
+      }
+      before = now;
+    }
+  }
+
+  private static void measure(long millis) throws Exception {
+    for (int i = 0; i < latencies.length(); i++) {
+      latencies.set(i, 0);
+    }
     System.err.println("measuring");
     var os = (com.sun.management.OperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean();
     long start = System.nanoTime();
     long opsBefore = ops.sum();
     long cpuBefore = os.getProcessCpuTime();
     measuring = true;
-    Thread.sleep(Long.parseLong(args[6]));
+    Thread.sleep(millis);
     measuring = false;
     double seconds = (System.nanoTime() - start) / 1e9;
     long done = ops.sum() - opsBefore;
@@ -84,7 +109,6 @@ public class Peer {
     System.out.printf(Locale.ROOT,
         "{\"ops\":%d,\"ops_per_s\":%f,\"cpu_us_per_op\":%f,\"p50_ms\":%f,\"p99_ms\":%f,\"rss_mb\":%f}%n",
         done, done / seconds, cpu / 1e3 / done, quantile(0.5), quantile(0.99), peakRss());
-    Runtime.getRuntime().halt(0);
   }
 
   private static String pick() {

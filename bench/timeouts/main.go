@@ -1,0 +1,181 @@
+//go:build linux
+
+// Command timeouts checks what "remora timeouts" predicts. It times Remora and three
+// releases of the Java client on a real HBase, against a frozen server, a dead server
+// and a frozen hbase:meta, and fails if any is off by more than 15%.
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"sync"
+	"syscall"
+	"text/tabwriter"
+	"time"
+
+	"github.com/remora-hbase/remora"
+	"github.com/remora-hbase/remora/admin"
+	"github.com/remora-hbase/remora/hbase"
+	"github.com/remora-hbase/remora/internal/realhbase"
+	"github.com/remora-hbase/remora/internal/timeline"
+)
+
+// A setting is a configuration, under HBase's keys.
+type setting struct {
+	name string
+	keys map[string]string
+}
+
+func configure(name string, operation, rpc, scanner, pause, retries int) setting {
+	return setting{name, map[string]string{
+		"hbase.client.operation.timeout": fmt.Sprint(operation), "hbase.client.meta.operation.timeout": fmt.Sprint(operation),
+		"hbase.rpc.timeout": fmt.Sprint(rpc), "hbase.client.scanner.timeout.period": fmt.Sprint(scanner),
+		"hbase.client.pause": fmt.Sprint(pause), "hbase.client.retries.number": fmt.Sprint(retries),
+	}}
+}
+
+// The settings are named for what ends a call.
+var settings = []setting{
+	configure("timeout", 7000, 2000, 9000, 300, 6),
+	configure("retries", 60_000, 1500, 20_000, 400, 3),
+	configure("short timeout", 1200, 5000, 6000, 500, 3),
+}
+
+// A trial is one call that is to fail.
+type trial struct {
+	client    string
+	setting   setting
+	op        timeline.Op
+	fault     timeline.Fault
+	predicted time.Duration
+	// run makes the call, and returns how long it took.
+	run func() (time.Duration, error)
+}
+
+// The table far is alone on the server that does not hold meta. A trial warms its
+// connection on one table and then calls another, or the same.
+const far, near = "far", "near"
+
+func (t *trial) tables() (warm, target string) {
+	if t.fault == timeline.FrozenMeta {
+		return far, near
+	}
+	return far, far
+}
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	err := run(ctx)
+	if stop(); err != nil {
+		fmt.Fprintln(os.Stderr, "timeouts:", err)
+		os.Exit(1)
+	}
+}
+
+func run(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, 20*time.Minute)
+	defer cancel()
+	cluster, err := realhbase.Start(ctx, realhbase.Options{Site: map[string]string{"zookeeper.session.timeout": "600000"}})
+	if err != nil {
+		return err
+	}
+	defer cluster.Stop()
+	victim, meta, err := placeTables(ctx, cluster)
+	if err != nil {
+		return err
+	}
+	trials, err := remoraTrials(ctx, cluster)
+	for release, version := range []string{"0.96.2-hadoop2", "1.4.13", realhbase.Version + "-hadoop3"} {
+		if err != nil {
+			return err
+		}
+		var more []trial
+		more, err = javaTrials(ctx, cluster, timeline.Release(release), version)
+		trials = append(trials, more...)
+	}
+	if err != nil {
+		return err
+	}
+
+	out := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(out, "fault\tclient\tended by\tcall\tpredicted\tmeasured\toff by")
+	wrong := 0
+	for fault, begin := range []func() error{victim.Pause, func() error { victim.Kill(); return nil }, meta.Pause} {
+		if err := begin(); err != nil {
+			return err
+		}
+		time.Sleep(3 * time.Second)
+		wrong += runTrials(trials, timeline.Fault(fault), out)
+	}
+	if wrong > 0 {
+		return fmt.Errorf("%d of %d predictions are off by more than 15%%", wrong, len(trials))
+	}
+	return nil
+}
+
+func placeTables(ctx context.Context, cluster *realhbase.Cluster) (victim, meta *realhbase.Daemon, _ error) {
+	client, err := remora.ConnectConfig(ctx, remora.Config{ZooKeeper: []string{cluster.ZooKeeper.Addr()}})
+	if err != nil {
+		return nil, nil, err
+	}
+	defer client.Close()
+	for _, name := range []string{near, far} {
+		if err := admin.New(client).CreateTable(ctx, hbase.TableSchema{Name: name, Families: []hbase.Family{{Name: "d"}}}); err != nil {
+			return nil, nil, err
+		}
+	}
+	if meta, victim, err = cluster.MetaServer(); err != nil {
+		return nil, nil, err
+	}
+	region, err := cluster.RegionOf(far, "r")
+	if err == nil && region.Server == meta {
+		err = cluster.Move(region)
+	}
+	return victim, meta, err
+}
+
+func runTrials(trials []trial, fault timeline.Fault, out *tabwriter.Writer) (wrong int) {
+	took, errs := make([]time.Duration, len(trials)), make([]error, len(trials))
+	var running sync.WaitGroup
+	for i, t := range trials {
+		if t.fault == fault {
+			running.Go(func() { took[i], errs[i] = t.run() })
+			time.Sleep(100 * time.Millisecond) // so that they do not all wake together
+		}
+	}
+	running.Wait()
+	for i, t := range trials {
+		if t.fault != fault {
+			continue
+		}
+		off := float64(took[i]-t.predicted) / float64(max(t.predicted, time.Millisecond))
+		verdict := fmt.Sprintf("%+.0f%%", 100*off)
+		// A call that gives up at once has no time to compare.
+		if t.predicted == 0 && took[i] < 250*time.Millisecond {
+			verdict = "-"
+		} else if off > 0.15 || off < -0.15 || errs[i] != nil {
+			wrong, verdict = wrong+1, fmt.Sprint(verdict, " WRONG ", errs[i])
+		}
+		fmt.Fprintf(out, "%s\t%s\t%s\t%s\t%s\t%s\t%s\n", fault, t.client, t.setting.name, t.op, timeline.Text(t.predicted), timeline.Text(took[i]), verdict)
+	}
+	out.Flush()
+	return wrong
+}
+
+// plan returns a client's trials, which have yet to be given a way to run.
+func plan(predict func(setting) (*timeline.Report, error)) (trials []trial, _ error) {
+	for _, s := range settings {
+		report, err := predict(s)
+		if err != nil {
+			return nil, err
+		}
+		for op := range timeline.Ops {
+			for fault := range timeline.Faults {
+				trials = append(trials, trial{client: report.Client, setting: s, op: op, fault: fault, predicted: report.Lines[op][fault].Total})
+			}
+		}
+	}
+	return trials, nil
+}

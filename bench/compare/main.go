@@ -89,7 +89,7 @@ func parseFlags() (p plan, err error) {
 
 func (p plan) run(ctx context.Context) error {
 	cluster, err := realhbase.Start(ctx, realhbase.Options{
-		Heap: "4g", Proxied: len(p.rtts) > 0, Site: map[string]string{"zookeeper.session.timeout": "120000"},
+		Heap: "4g", Optimised: true, Proxied: len(p.rtts) > 0, Site: map[string]string{"zookeeper.session.timeout": "120000"},
 	})
 	if err != nil {
 		return err

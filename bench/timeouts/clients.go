@@ -25,13 +25,13 @@ import (
 //go:embed java/*.java
 var javaSources embed.FS
 
-func remoraTrials(ctx context.Context, cluster *realhbase.Cluster) ([]trial, error) {
+func remoraTrials(ctx context.Context, l layout) ([]trial, error) {
 	config := func(s setting) (remora.Config, error) {
 		query := url.Values{}
 		for key, value := range s.keys {
 			query.Set(key, value)
 		}
-		return remora.ParseConfig(cluster.URL() + "?" + query.Encode())
+		return remora.ParseConfig(l.cluster.URL() + "?" + query.Encode())
 	}
 	trials, err := plan(func(s setting) (*timeline.Report, error) {
 		cfg, err := config(s)
@@ -42,7 +42,7 @@ func remoraTrials(ctx context.Context, cluster *realhbase.Cluster) ([]trial, err
 			t      = &trials[i]
 			client *remora.Client
 		)
-		warm, target := t.tables()
+		warm, target := l.tables(t)
 		cfg, _ := config(t.setting) // plan has checked it
 		cfg.Warm = []string{warm}
 		client, err = remora.ConnectConfig(ctx, cfg)
@@ -82,7 +82,11 @@ func call(ctx context.Context, table *remora.Table, op timeline.Op) (err error) 
 	return err
 }
 
-func javaTrials(ctx context.Context, cluster *realhbase.Cluster, release timeline.Release, version string) ([]trial, error) {
+func java(release timeline.Release, version string) contestant {
+	return func(ctx context.Context, l layout) ([]trial, error) { return javaTrials(ctx, l, release, version) }
+}
+
+func javaTrials(ctx context.Context, l layout, release timeline.Release, version string) ([]trial, error) {
 	trials, err := plan(func(s setting) (*timeline.Report, error) {
 		return timeline.Java(release, func(key string) (string, error) { return s.keys[key], nil })
 	})
@@ -118,9 +122,9 @@ func javaTrials(ctx context.Context, cluster *realhbase.Cluster, release timelin
 
 	for i := range trials {
 		t, id := &trials[i], fmt.Sprint(i)
-		warm, target := t.tables()
+		warm, target := l.tables(t)
 		line := fmt.Sprint("prepare ", id, " ", t.op, " ", warm, " ", target,
-			" hbase.zookeeper.quorum=127.0.0.1 hbase.zookeeper.property.clientPort=", cluster.ZooKeeper.Port)
+			" hbase.zookeeper.quorum=127.0.0.1 hbase.zookeeper.property.clientPort=", l.cluster.ZooKeeper.Port)
 		for key, value := range t.setting.keys {
 			line += " " + key + "=" + value
 		}

@@ -7,9 +7,11 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/signal"
+	"slices"
 	"sync"
 	"syscall"
 	"text/tabwriter"
@@ -54,15 +56,20 @@ type trial struct {
 	run func() (time.Duration, error)
 }
 
-// The table far is alone on the server that does not hold meta. A trial warms its
-// connection on one table and then calls another, or the same.
-const far, near = "far", "near"
+// A layout is a table that is alone on the victim, the server that does not hold meta,
+// and another table.
+type layout struct {
+	cluster      *realhbase.Cluster
+	victim, meta *realhbase.Daemon
+	far, other   string
+}
 
-func (t *trial) tables() (warm, target string) {
+// tables returns where a trial warms its connection, and where it makes its call.
+func (l layout) tables(t *trial) (warm, target string) {
 	if t.fault == timeline.FrozenMeta {
-		return far, near
+		return l.far, l.other
 	}
-	return far, far
+	return l.far, l.far
 }
 
 func main() {
@@ -74,39 +81,44 @@ func main() {
 	}
 }
 
+// A contestant prepares one client's trials.
+type contestant func(context.Context, layout) ([]trial, error)
+
+// The client of 0.96 cannot use a server of 2.x.
 func run(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, 20*time.Minute)
+	return errors.Join(
+		runOn(ctx, "1.4.13", java(timeline.Java096, "0.96.2-hadoop2"), java(timeline.Java1, "1.4.13")),
+		runOn(ctx, "", java(timeline.Java2, realhbase.Version+"-hadoop3"), remoraTrials))
+}
+
+func runOn(ctx context.Context, release string, contestants ...contestant) error {
+	ctx, cancel := context.WithTimeout(ctx, 15*time.Minute)
 	defer cancel()
-	cluster, err := realhbase.Start(ctx, realhbase.Options{Site: map[string]string{"zookeeper.session.timeout": "600000"}})
+	cluster, err := realhbase.Start(ctx, realhbase.Options{Release: release, Site: map[string]string{"zookeeper.session.timeout": "600000"}})
 	if err != nil {
 		return err
 	}
 	defer cluster.Stop()
-	victim, meta, err := placeTables(ctx, cluster)
+	l, err := placeTables(ctx, cluster)
 	if err != nil {
 		return err
 	}
-	trials, err := remoraTrials(ctx, cluster)
-	for release, version := range []string{"0.96.2-hadoop2", "1.4.13", realhbase.Version + "-hadoop3"} {
-		if err != nil {
+	var trials []trial
+	for _, prepare := range contestants {
+		more, err := prepare(ctx, l)
+		if trials = append(trials, more...); err != nil {
 			return err
 		}
-		var more []trial
-		more, err = javaTrials(ctx, cluster, timeline.Release(release), version)
-		trials = append(trials, more...)
-	}
-	if err != nil {
-		return err
 	}
 
 	out := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(out, "fault\tclient\tended by\tcall\tpredicted\tmeasured\toff by")
 	wrong := 0
-	for fault, begin := range []func() error{victim.Pause, func() error { victim.Kill(); return nil }, meta.Pause} {
+	for fault, begin := range []func() error{l.victim.Pause, func() error { l.victim.Kill(); return nil }, l.meta.Pause} {
 		if err := begin(); err != nil {
 			return err
 		}
 		time.Sleep(3 * time.Second)
+		fmt.Fprintln(out, "fault\tclient\tended by\tcall\tpredicted\tmeasured\toff by")
 		wrong += runTrials(trials, timeline.Fault(fault), out)
 	}
 	if wrong > 0 {
@@ -115,25 +127,28 @@ func run(ctx context.Context) error {
 	return nil
 }
 
-func placeTables(ctx context.Context, cluster *realhbase.Cluster) (victim, meta *realhbase.Daemon, _ error) {
+// placeTables creates tables until one lands on the victim.
+func placeTables(ctx context.Context, cluster *realhbase.Cluster) (l layout, _ error) {
 	client, err := remora.ConnectConfig(ctx, remora.Config{ZooKeeper: []string{cluster.ZooKeeper.Addr()}})
 	if err != nil {
-		return nil, nil, err
+		return l, err
 	}
 	defer client.Close()
-	for _, name := range []string{near, far} {
-		if err := admin.New(client).CreateTable(ctx, hbase.TableSchema{Name: name, Families: []hbase.Family{{Name: "d"}}}); err != nil {
-			return nil, nil, err
+	holder := func(table string) (d *realhbase.Daemon, err error) {
+		_, err = client.Table(table).Count(ctx, hbase.Scan{Parallel: 1, Progress: func(p hbase.ScanProgress) {
+			d = cluster.RegionServers[slices.IndexFunc(cluster.RegionServers, func(d *realhbase.Daemon) bool { return d.Addr() == p.Server })]
+		}})
+		return d, err
+	}
+	l.cluster = cluster
+	l.meta, err = holder("hbase:meta")
+	for i := 0; err == nil && (i < 2 || l.victim == l.meta); i++ {
+		l.other, l.far = l.far, fmt.Sprint("t", i)
+		if err = admin.New(client).CreateTable(ctx, hbase.TableSchema{Name: l.far, Families: []hbase.Family{{Name: "d"}}}); err == nil {
+			l.victim, err = holder(l.far)
 		}
 	}
-	if meta, victim, err = cluster.MetaServer(); err != nil {
-		return nil, nil, err
-	}
-	region, err := cluster.RegionOf(far, "r")
-	if err == nil && region.Server == meta {
-		err = cluster.Move(region)
-	}
-	return victim, meta, err
+	return l, err
 }
 
 func runTrials(trials []trial, fault timeline.Fault, out *tabwriter.Writer) (wrong int) {

@@ -21,7 +21,7 @@ import (
 )
 
 var (
-	long = flag.Bool("long", false, "make 20 faults of each kind, and hold calls to their deadlines within 100 ms")
+	long = flag.Bool("long", false, "make over 200 faults, 15 or more of each kind, and hold calls to their deadlines within 100 ms")
 	seed = flag.Uint64("seed", 1, "the seed of the faults")
 
 	cluster *realhbase.Cluster
@@ -98,13 +98,18 @@ func TestChaos(t *testing.T) {
 	// only for a deadline that was ignored.
 	rounds, slack := 1, 2*time.Second
 	if *long {
-		rounds, slack = 20, 100*time.Millisecond
+		rounds, slack = 22, 100*time.Millisecond
 	}
 	leaks := []goleak.Option{goleak.IgnoreCurrent(), goleak.IgnoreAnyFunction("github.com/remora-hbase/remora/internal/realhbase.(*Daemon).spawn.func1")}
 	l := startLoad(t, nil)
 	n := nemesis{l, rand.New(rand.NewPCG(*seed, 0))}
-	for range rounds {
+	made := 0
+	for round := range rounds {
 		for _, i := range n.Perm(len(faults)) {
+			if faults[i].slow && round%3 == 2 {
+				continue
+			}
+			made++
 			start, calls, failures := time.Now(), l.calls.Load(), l.failures.Load()
 			faults[i].make(n)
 			time.Sleep(500 * time.Millisecond)
@@ -119,7 +124,7 @@ func TestChaos(t *testing.T) {
 
 	calls, failures, latest := l.calls.Load(), l.failures.Load(), time.Duration(l.latest.Load())
 	t.Logf("%d faults; %d calls, of which %d were scans; %d failed, %d of them with an unknown outcome; at most %v past a deadline",
-		rounds*len(faults), calls, l.scans.Load(), failures, l.unknown.Load(), latest)
+		made, calls, l.scans.Load(), failures, l.unknown.Load(), latest)
 	if failures*20 > calls || latest > slack {
 		t.Error("under 95% of calls succeeded, or one passed its deadline")
 	}

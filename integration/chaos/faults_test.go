@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"regexp"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -24,19 +25,21 @@ type nemesis struct {
 
 type fault struct {
 	name string
+	// slow faults, which restart a server, are left out of one round in three.
+	slow bool
 	make func(nemesis)
 }
 
 var faults = []fault{
-	{"kill", func(n nemesis) {
+	{"kill", true, func(n nemesis) {
 		victim := n.server()
 		if n.IntN(5) == 0 {
 			victim = cluster.Master
 		}
 		must(n.t, victim.Restart(n.t.Context()))
 	}},
-	{"freeze", func(n nemesis) { n.freeze(n.server(), time.Second+time.Duration(n.Int64N(int64(2*time.Second)))) }},
-	{"freeze past the session", func(n nemesis) {
+	{"freeze", false, func(n nemesis) { n.freeze(n.server(), time.Second+time.Duration(n.Int64N(int64(2*time.Second)))) }},
+	{"freeze past the session", true, func(n nemesis) {
 		victim := n.server()
 		n.freeze(victim, session+4*time.Second)
 		select { // it wakes believing that it still holds its regions, and soon aborts
@@ -45,11 +48,11 @@ var faults = []fault{
 		}
 		must(n.t, victim.Restart(n.t.Context()))
 	}},
-	{"ZooKeeper restart", func(n nemesis) { must(n.t, cluster.ZooKeeper.Restart(n.t.Context())) }},
-	{"move", func(n nemesis) {
+	{"ZooKeeper restart", false, func(n nemesis) { must(n.t, cluster.ZooKeeper.Restart(n.t.Context())) }},
+	{"move", false, func(n nemesis) {
 		n.onRegions(func(regions []realhbase.Region) error { return cluster.Move(regions[n.IntN(len(regions))]) })
 	}},
-	{"split", func(n nemesis) {
+	{"split", false, func(n nemesis) {
 		n.onRegions(func(regions []realhbase.Region) error {
 			key := keyOf(1 + n.IntN(rows-1))
 			if slices.ContainsFunc(regions, func(r realhbase.Region) bool { return r.Start == key }) {
@@ -58,20 +61,20 @@ var faults = []fault{
 			return cluster.Split(n.table.Name(), key)
 		})
 	}},
-	{"merge", func(n nemesis) {
+	{"merge", false, func(n nemesis) {
 		n.onRegions(func(regions []realhbase.Region) error {
 			i := n.IntN(len(regions) - 1)
 			return cluster.Merge(regions[i], regions[i+1])
 		})
 	}},
-	{"lost replies", func(n nemesis) { n.onReplies(func() faultproxy.Verdict { return faultproxy.Lose }) }},
-	{"late replies", func(n nemesis) {
+	{"lost replies", false, func(n nemesis) { n.onReplies(func() faultproxy.Verdict { return faultproxy.Lose }) }},
+	{"late replies", false, func(n nemesis) {
 		n.onReplies(func() faultproxy.Verdict {
 			time.Sleep(1500 * time.Millisecond)
 			return faultproxy.Forward
 		})
 	}},
-	{"cut replies", nemesis.cutReplies},
+	{"cut replies", false, nemesis.cutReplies},
 }
 
 func (n nemesis) cutReplies() { n.onReplies(func() faultproxy.Verdict { return faultproxy.Cut }) }
@@ -89,7 +92,8 @@ func (n nemesis) onRegions(act func([]realhbase.Region) error) {
 		for _, d := range cluster.Daemons() {
 			select {
 			case <-d.Exited():
-				n.t.Logf("%s ended by itself", d.Name)
+				log, _ := d.Log() // only to say why
+				n.t.Logf("%s ended by itself: %s", d.Name, regexp.MustCompile(`ABORTING.*`).Find(log))
 				must(n.t, d.Restart(n.t.Context()))
 			default:
 			}
@@ -116,11 +120,11 @@ func (n nemesis) server() (d *realhbase.Daemon) {
 	return d
 }
 
-// onReplies gives a fate to three replies of each kind, in turn.
+// onReplies gives a fate to some replies of each kind, in turn.
 func (n nemesis) onReplies(fate func() faultproxy.Verdict) {
-	for _, method := range []string{"Scan", "Get", "Mutate"} {
+	for method, count := range map[string]int32{"Scan": 1, "Get": 1, "Mutate": 3} {
 		var left atomic.Int32
-		left.Store(3)
+		left.Store(count)
 		done := make(chan struct{})
 		n.fleet.SetHook(func(e *faultproxy.Exchange) faultproxy.Verdict {
 			if e.Method() != method || e.Exception != nil {

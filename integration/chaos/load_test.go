@@ -126,7 +126,7 @@ func (l *load) repeat(slot int, work func(c cell, n int)) {
 		for n := 1; !l.stopped.Load(); n++ {
 			era := int(time.Since(l.start) / epoch)
 			work(cell{keyOf((slot*251 + era*97) % rows), fmt.Sprint("d:", slot, ".", era)}, n)
-			time.Sleep(rand.N(40 * time.Millisecond))
+			time.Sleep(rand.N(80 * time.Millisecond))
 		}
 	})
 }

@@ -32,8 +32,14 @@ var javaSources embed.FS
 
 // Options adjust a Cluster. The zero value suits tests.
 type Options struct {
+	// Release is the servers' version as Maven names it, such as "1.4.13". The default
+	// is Version. With any other, the methods that use the Java client do not work.
+	Release string
 	// Heap is each region server's heap, as the JVM spells it. The default is "1g".
 	Heap string
+	// Optimised turns on the region servers' optimising compiler, which a benchmark
+	// needs. It takes minutes of CPU to pay off.
+	Optimised bool
 	// Site adds to or overrides the servers' hbase-site.xml.
 	Site map[string]string
 	// Proxied makes the region servers advertise 127.0.0.2, where
@@ -61,7 +67,7 @@ type Cluster struct {
 // Start returns a cluster that is ready to serve. On Linux its processes end
 // with this one even if Stop is never called.
 func Start(ctx context.Context, opts Options) (_ *Cluster, err error) {
-	classpath, err := Classpath(ctx, javaSources)
+	classpath, err := serverClasspath(ctx, opts.Release)
 	if err != nil {
 		return nil, err
 	}
@@ -100,8 +106,7 @@ func startAll(ctx context.Context, daemons []*Daemon) error {
 	return nil
 }
 
-// Processes off the data path start faster, and take less from a benchmark,
-// without the optimising compiler.
+// A process starts faster, and takes less from others, without the optimising compiler.
 const quickJIT, smallGC = "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"
 
 type newDaemon func(name string, port int, ready string, args ...string) *Daemon
@@ -118,7 +123,7 @@ func (c *Cluster) plan(classpath string, opts Options) error {
 			args: slices.Concat(JavaFlags(), []string{"-cp", classpath}, args),
 		}
 	}
-	c.ZooKeeper = daemon("zookeeper", ports[0], "Using checkIntervalMs", "-Xmx256m", quickJIT, smallGC,
+	c.ZooKeeper = daemon("zookeeper", ports[0], "binding to port", "-Xmx256m", quickJIT, smallGC,
 		"org.apache.zookeeper.server.ZooKeeperServerMain", filepath.Join(c.ConfDir(), "zoo.cfg"))
 	c.ZooKeeper.Host = loopback
 	c.Master = daemon("master", ports[1], "Master has completed initialization", "-Xmx1g", quickJIT, smallGC,
@@ -129,12 +134,16 @@ func (c *Cluster) plan(classpath string, opts Options) error {
 	if opts.Proxied {
 		host = proxyHost
 	}
+	jit := quickJIT
+	if opts.Optimised {
+		jit = "-XX:+TieredCompilation"
+	}
 	for i := range regionServers {
 		port, infoPort := ports[2+2*i], ports[3+2*i]
-		d := daemon(fmt.Sprint("regionserver", i+1), port, "Serving as", "-Xmx"+cmp.Or(opts.Heap, "1g"),
+		d := daemon(fmt.Sprint("regionserver", i+1), port, "Serving as", "-Xmx"+cmp.Or(opts.Heap, "1g"), jit,
 			"org.apache.hadoop.hbase.regionserver.HRegionServer",
 			fmt.Sprint("-Dhbase.regionserver.port=", port), fmt.Sprint("-Dhbase.regionserver.info.port=", infoPort),
-			"-Dhbase.unsafe.regionserver.hostname="+host, "start")
+			"-Dhbase.unsafe.regionserver.hostname="+host, "-Dhbase.regionserver.hostname="+host, "start")
 		d.Host, d.infoPort = host, infoPort
 		c.RegionServers = append(c.RegionServers, d)
 		if opts.Proxied {

@@ -41,23 +41,33 @@ func Classpath(ctx context.Context, sources fs.FS) (string, error) {
 	return classpath(ctx, "hbase-server", Version+"-hadoop3", sources)
 }
 
+func serverClasspath(ctx context.Context, release string) (string, error) {
+	if release == "" {
+		return Classpath(ctx, javaSources)
+	}
+	return jars(ctx, "hbase-server", release)
+}
+
 // ClientClasspath is Classpath for the client alone, of any release that Maven names.
 func ClientClasspath(ctx context.Context, release string, sources fs.FS) (string, error) {
 	return classpath(ctx, "hbase-client", release, sources)
 }
 
-func classpath(ctx context.Context, artifact, release string, sources fs.FS) (string, error) {
-	jars, err := cached(artifact+"-"+release, func(dir string) error {
+func jars(ctx context.Context, artifact, release string) (string, error) {
+	dir, err := cached(artifact+"-"+release, func(dir string) error {
 		if err := os.WriteFile(filepath.Join(dir, "pom.xml"), fmt.Appendf(nil, pom, artifact, release), 0o600); err != nil {
 			return err
 		}
 		return runTool(ctx, dir, "mvn", "-q", "-B", "dependency:copy-dependencies", "-DincludeScope=runtime", "-DoutputDirectory=.")
 	})
+	return filepath.Join(dir, "*"), err
+}
+
+func classpath(ctx context.Context, artifact, release string, sources fs.FS) (string, error) {
+	jars, err := jars(ctx, artifact, release)
 	if err != nil {
 		return "", err
 	}
-	jars = filepath.Join(jars, "*")
-
 	names, err := fs.Glob(sources, "*/*.java")
 	if err != nil {
 		return "", err

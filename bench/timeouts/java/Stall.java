@@ -26,6 +26,7 @@ public class Stall {
   private static final byte[] ROW = {'r'};
 
   public static void main(String[] unused) throws Exception {
+    System.setProperty("java.version", "1.8.0_0"); // 0.96 cannot read a newer one
     List<String> ids = new ArrayList<>();
     List<CountDownLatch> starts = new ArrayList<>();
     BufferedReader in = new BufferedReader(new InputStreamReader(System.in, "UTF-8"));

@@ -20,6 +20,7 @@ import (
 func main() {
 	var opts realhbase.Options
 	flag.StringVar(&opts.Heap, "heap", "1g", "heap of each region server")
+	flag.BoolVar(&opts.Optimised, "optimised", false, "run the region servers with the optimising compiler")
 	rtt := flag.Duration("rtt", 0, "round-trip time to add in front of the region servers")
 	flag.Parse()
 	opts.Proxied = *rtt > 0

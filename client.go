@@ -13,6 +13,7 @@ import (
 // is enough for a whole program.
 type Client struct {
 	transport driver.Transport
+	cfg       Config
 }
 
 // Connect connects to the cluster that a URL names. See [ParseConfig] for its
@@ -41,7 +42,7 @@ func ConnectConfig(ctx context.Context, cfg Config) (*Client, error) {
 		transport.Close()
 		return nil, err
 	}
-	return &Client{transport: order.Keep(transport)}, nil
+	return &Client{transport: order.Keep(transport), cfg: cfg.withDefaults()}, nil
 }
 
 // Warm caches every region of the tables and dials their servers, so that no first
@@ -58,6 +59,9 @@ func (c *Client) Table(name string) *Table { return &Table{name: name, transport
 // Close fails the calls in progress with [hbase.ErrClosed], and returns once the
 // client's sockets and goroutines are gone. It can be called more than once.
 func (c *Client) Close() { c.transport.Close() }
+
+// Config returns the settings in force.
+func (c *Client) Config() Config { return c.cfg }
 
 // Transport is for the packages that build on a Client, such as admin.
 func (c *Client) Transport() driver.Transport { return c.transport }

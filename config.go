@@ -90,6 +90,9 @@ type Config struct {
 	// two pages. The default is 2 MiB.
 	ScanPageSize int
 
+	// WriteBufferSize is the default size of a writer's buffer. The default is 2 MiB.
+	WriteBufferSize int
+
 	// DisableMerging keeps the calls of different callers out of one request.
 	DisableMerging bool
 
@@ -117,6 +120,7 @@ func (c Config) withDefaults() Config {
 	c.MaxCellSize = cmp.Or(c.MaxCellSize, 10<<20)
 	c.MaxReplySize = cmp.Or(c.MaxReplySize, 256<<20)
 	c.ScanPageSize = cmp.Or(c.ScanPageSize, 2<<20)
+	c.WriteBufferSize = cmp.Or(c.WriteBufferSize, 2<<20)
 	return c
 }
 

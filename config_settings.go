@@ -76,6 +76,12 @@ var settings = slices.Concat([]setting{
 		return err
 	}},
 	{"scan_page_size", size(func(d *draft) *int { return &d.ScanPageSize })},
+	{"hbase.client.write.buffer", func(d *draft, v string) error {
+		n, err := parseInt(v)
+		d.WriteBufferSize = max(n, 1) // zero sends each write at once
+		return err
+	}},
+	{"write_buffer", size(func(d *draft) *int { return &d.WriteBufferSize })},
 	{"merge", func(d *draft, v string) error {
 		merge, err := parseBool(v)
 		d.DisableMerging = !merge

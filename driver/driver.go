@@ -31,6 +31,11 @@ type Transport interface {
 	// Scan returns a cursor. It does no I/O.
 	Scan(table string, scan hbase.Scan) (Cursor, error)
 
+	// ServerOf names the server that last held a key, or "" if that is not known. It
+	// does no I/O.
+	ServerOf(table, key string) string
+	// ClusterID returns what tells the cluster from any other.
+	ClusterID(ctx context.Context) (string, error)
 	// Warm prepares for calls to tables, as remora.Client.Warm says.
 	Warm(ctx context.Context, tables []string) error
 

@@ -1,5 +1,7 @@
 package hbase
 
+import "time"
+
 // A Region is a range of a table's rows, as hbase:meta last recorded it.
 type Region struct {
 	Table string
@@ -41,4 +43,6 @@ type ServerStatus struct {
 	Regions               int
 	RequestsPerSecond     int64
 	UsedHeapMB, MaxHeapMB int
+	// Reported is when it made the report, by its own clock.
+	Reported time.Time
 }

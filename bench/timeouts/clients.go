@@ -9,7 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"os"
 	"os/exec"
 	"slices"
 	"strings"
@@ -98,7 +97,8 @@ func javaTrials(ctx context.Context, l layout, release timeline.Release, version
 		return nil, err
 	}
 	cmd := exec.CommandContext(ctx, "java", append(realhbase.JavaFlags(), "-XX:TieredStopAtLevel=1", "-cp", classpath, "Stall")...)
-	cmd.Stderr = os.Stderr
+	var log strings.Builder
+	cmd.Stderr = &log
 	in, inErr := cmd.StdinPipe()
 	out, outErr := cmd.StdoutPipe()
 	if err := errors.Join(inErr, outErr, cmd.Start()); err != nil {
@@ -114,10 +114,10 @@ func javaTrials(ctx context.Context, l layout, release timeline.Release, version
 				answers[id] <- answer
 			}
 		}
+		_ = cmd.Wait() // it ends with the context
 		for _, c := range answers {
 			close(c)
 		}
-		_ = cmd.Wait() // it ends with the context
 	}()
 
 	for i := range trials {
@@ -129,7 +129,7 @@ func javaTrials(ctx context.Context, l layout, release timeline.Release, version
 			line += " " + key + "=" + value
 		}
 		if fmt.Fprintln(in, line); <-answers[id] != "ready" {
-			return nil, fmt.Errorf("the client %s could not make a %s", version, t.op)
+			return nil, fmt.Errorf("the client %s could not make a %s:\n%s", version, t.op, &log)
 		}
 		t.run = func() (time.Duration, error) {
 			fmt.Fprintln(in, "go", id)

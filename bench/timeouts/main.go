@@ -56,6 +56,31 @@ type trial struct {
 	run func() (time.Duration, error)
 }
 
+var errRunning = errors.New("it is still running")
+
+// bounded is run, but waits only 70 s for a call that should never end.
+func (t *trial) bounded() (time.Duration, error) {
+	patience := t.predicted*3/2 + 10*time.Second
+	if t.predicted == timeline.Forever {
+		patience = 70 * time.Second
+	}
+	var (
+		took time.Duration
+		done = make(chan error, 1)
+	)
+	go func() {
+		var err error
+		took, err = t.run()
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return took, err
+	case <-time.After(patience):
+		return patience, errRunning
+	}
+}
+
 // A layout is a table that is alone on the victim, the server that does not hold meta,
 // and another table.
 type layout struct {
@@ -156,7 +181,7 @@ func runTrials(trials []trial, fault timeline.Fault, out *tabwriter.Writer) (wro
 	var running sync.WaitGroup
 	for i, t := range trials {
 		if t.fault == fault {
-			running.Go(func() { took[i], errs[i] = t.run() })
+			running.Go(func() { took[i], errs[i] = t.bounded() })
 			time.Sleep(100 * time.Millisecond) // so that they do not all wake together
 		}
 	}
@@ -167,8 +192,8 @@ func runTrials(trials []trial, fault timeline.Fault, out *tabwriter.Writer) (wro
 		}
 		off := float64(took[i]-t.predicted) / float64(max(t.predicted, time.Millisecond))
 		verdict := fmt.Sprintf("%+.0f%%", 100*off)
-		// A call that gives up at once has no time to compare.
-		if t.predicted == 0 && took[i] < 250*time.Millisecond {
+		// A call that gives up at once, or never, has no time to compare.
+		if t.predicted == 0 && took[i] < 250*time.Millisecond || t.predicted == timeline.Forever && errors.Is(errs[i], errRunning) {
 			verdict = "-"
 		} else if off > 0.15 || off < -0.15 || errs[i] != nil {
 			wrong, verdict = wrong+1, fmt.Sprint(verdict, " WRONG ", errs[i])

@@ -80,8 +80,8 @@ not numbers.`,
 	flags.StringVar(&a.url, "url", "", "the cluster's `URL`: hbase+zk://host:2181/hbase, hbase+rpc://host:16000 or host1,host2")
 	flags.StringVar(&a.site, "site", "", "an hbase-site.xml `FILE`")
 	flags.DurationVar(&a.timeout, "timeout", 0, "the limit for the command, or in a scan for each wait (default 30s)")
-	flags.Var(&a.format, "format", "the output `FORMAT`: table, json, jsonl or csv")
-	root.AddCommand(a.devCommand(), a.benchCommand(), a.timeoutsCommand())
+	flags.Var(&a.format, "format", "the output `FORMAT`: table, json, jsonl, csv or tsv")
+	root.AddCommand(a.devCommand(), a.benchCommand(), a.timeoutsCommand(), a.sizeCommand(), a.journalCommand())
 	group := func(title string, commands ...*cobra.Command) {
 		root.AddGroup(&cobra.Group{ID: title, Title: title})
 		for _, cmd := range commands {
@@ -89,7 +89,8 @@ not numbers.`,
 			root.AddCommand(cmd)
 		}
 	}
-	group("Rows:", a.getCommand(), a.putCommand(), a.incrCommand(), a.deleteCommand(), a.scanCommand(), a.countCommand())
+	group("Rows:", a.getCommand(), a.putCommand(), a.incrCommand(), a.deleteCommand(), a.scanCommand(), a.countCommand(),
+		a.importCommand(), a.exportCommand())
 	group("Tables:", a.listCommand(), a.createCommand(), a.describeCommand(), a.alterCommand(), a.enableCommand(), a.disableCommand(),
 		a.truncateCommand(), a.dropCommand(), a.namespaceCommand(), a.snapshotCommand())
 	group("Cluster:", a.statusCommand(), a.regionsCommand(), a.moveCommand(), a.splitCommand(), a.mergeCommand(), a.flushCommand(), a.compactCommand(), a.warmCommand())

@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"errors"
 	"slices"
-	"strconv"
 	"strings"
 	"text/tabwriter"
 
@@ -22,6 +21,7 @@ const (
 	formatJSON  format = "json"
 	formatJSONL format = "jsonl"
 	formatCSV   format = "csv"
+	formatTSV   format = "tsv"
 )
 
 func (f *format) Type() string   { return "format" }
@@ -29,8 +29,8 @@ func (f *format) String() string { return string(*f) }
 
 func (f *format) Set(name string) error {
 	*f = format(strings.ToLower(name))
-	if !slices.Contains([]format{formatTable, formatJSON, formatJSONL, formatCSV}, *f) {
-		return errors.New("it is not table, json, jsonl or csv")
+	if !slices.Contains([]format{formatTable, formatJSON, formatJSONL, formatCSV, formatTSV}, *f) {
+		return errors.New("it is not table, json, jsonl, csv or tsv")
 	}
 	return nil
 }
@@ -49,8 +49,10 @@ type printer struct {
 
 func (a *app) newPrinter(header ...string) *printer {
 	p := &printer{format: a.format, out: bufio.NewWriterSize(a.stdout, 64<<10), header: header}
-	if p.format == formatCSV {
-		p.csv = csv.NewWriter(p.out)
+	if p.format == formatCSV || p.format == formatTSV {
+		if p.csv = csv.NewWriter(p.out); p.format == formatTSV {
+			p.format, p.csv.Comma = formatCSV, '\t'
+		}
 	} else {
 		p.table = tabwriter.NewWriter(p.out, 0, 0, 2, ' ', 0)
 	}
@@ -147,46 +149,4 @@ func (a *app) newSinglePrinter(header ...string) *printer {
 		p.format = formatJSONL
 	}
 	return p
-}
-
-// A field is one named value of an item. A bare one is a JSON number or boolean.
-type field struct {
-	name, text string
-	bare       bool
-}
-
-func textField(name, value string) field { return field{name: name, text: bytetext.Escape(value)} }
-
-func numberField[T int | int64](name string, n T) field {
-	return field{name, strconv.FormatInt(int64(n), 10), true}
-}
-
-// A describer gives the fields of an item, which have the same names for all.
-type describer[T any] func(T) []field //nolint:forbidigo // a constraint
-
-// printItems prints a list with a line, or a JSON object, for each item.
-func printItems[T any](a *app, items []T, describe describer[T]) error { //nolint:forbidigo // a constraint
-	var (
-		zero   T
-		header []string
-	)
-	for _, f := range describe(zero) {
-		header = append(header, f.name)
-	}
-	p := a.newPrinter(header...)
-	for _, item := range items {
-		var texts []string
-		object := map[string]json.RawMessage{}
-		for _, f := range describe(item) {
-			if texts, object[f.name] = append(texts, f.text), []byte(f.text); !f.bare {
-				object[f.name], _ = json.Marshal(f.text) // a string always encodes
-			}
-		}
-		if encoded, _ := json.Marshal(object); p.isJSON() {
-			p.value(encoded)
-		} else {
-			p.record(texts...)
-		}
-	}
-	return p.finish(nil)
 }

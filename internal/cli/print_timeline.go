@@ -23,13 +23,20 @@ func (a *app) printTimeline(r *timeline.Report) error {
 		for op := range timeline.Ops {
 			for fault, line := range r.Lines[op] {
 				ms, _ := json.Marshal(millis(line.Total)) // a number always encodes
-				p.record(op.String(), timeline.Fault(fault).String(), fmt.Sprint(line.Attempts), string(ms))
+				p.record(op.String(), timeline.Fault(fault).String(), attemptsOf(line, "%d"), string(ms))
 			}
 		}
 	default:
 		drawTimeline(p.table, r)
 	}
 	return p.finish(nil)
+}
+
+func attemptsOf(line timeline.Line, format string) string {
+	if line.Total >= timeline.Forever {
+		return ""
+	}
+	return fmt.Sprintf(format, line.Attempts)
 }
 
 type timelineReport struct {
@@ -73,7 +80,7 @@ func drawTimeline(w *tabwriter.Writer, r *timeline.Report) {
 	for op := range timeline.Ops {
 		fmt.Fprintf(w, "\n%s, worst case %s\n", op, timeline.Text(r.WorstCase(op)))
 		for fault, line := range r.Lines[op] {
-			fmt.Fprintf(w, "  %s\t%s\t%dx\t%s\n", timeline.Fault(fault), timeline.Text(line.Total), line.Attempts, line.Bar())
+			fmt.Fprintf(w, "  %s\t%s\t%s\t%s\n", timeline.Fault(fault), timeline.Text(line.Total), attemptsOf(line, "%dx"), line.Bar())
 		}
 	}
 	for _, f := range r.Findings {

@@ -20,10 +20,12 @@ import (
 // A Role is a server that a client must find before it can ask anything else.
 type Role int
 
-// The roles.
+// The roles. The cluster's id is found in the same way.
 const (
 	MetaServer Role = iota
 	ActiveMaster
+	ClusterID
+	roles
 )
 
 // stagger is how long one seed has before the next is asked as well.
@@ -45,8 +47,8 @@ type Finder struct {
 	// seeds are the configured ones, and learned those that the cluster named.
 	seeds, learned []string
 	worked         bool
-	known          [2]string
-	searches       [2]*shared[string]
+	known          [roles]string
+	searches       [roles]*shared[string]
 }
 
 // Find returns the address of the server in a role.

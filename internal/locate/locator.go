@@ -103,7 +103,7 @@ func (t *Table) Locate(limit retry.Limit, p Probe) (*Location, error) {
 		if l := t.Cached(p); l != nil {
 			return l, nil
 		}
-		old := t.covering(p)
+		old := t.Known(p)
 		// While a watch polls for a region, calls make do with what it has found.
 		polled := old != nil && time.Since(old.learned) < 2*pollEvery && t.watched(old)
 		if polled && old.Region != nil {

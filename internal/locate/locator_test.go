@@ -77,6 +77,8 @@ func (m *testMeta) holder(p Probe) int {
 func (m *testMeta) Server(retry.Limit) (string, error) { return "meta:1", nil }
 func (m *testMeta) Forget(string)                      {}
 
+func (m *testMeta) Disabled(retry.Limit, string) (bool, error) { return false, nil }
+
 func (m *testMeta) Rows(_ retry.Limit, from, to string, reverse bool, n int) ([]hbase.Row, error) {
 	time.Sleep(5 * time.Millisecond)
 	m.mu.Lock()

@@ -132,11 +132,7 @@ func (t *Table) read(limit retry.Limit, p Probe, from string, reverse bool, n in
 }
 
 func (t *Table) checkEnabled(limit retry.Limit) error {
-	rows, err := t.locator.catalog.Rows(limit, t.name, t.name, false, 1)
-	if err != nil || len(rows) == 0 {
-		return err
-	}
-	off, err := disabled(rows[0])
+	off, err := t.locator.catalog.Disabled(limit, t.name)
 	if off {
 		return retry.Final(hbase.ErrTableDisabled)
 	}
@@ -175,7 +171,7 @@ func (t *Table) learn(entries []entry, p Probe) *Location {
 	known = known.with(fresh)
 	t.regions.Store(&known)
 	for _, w := range t.watches {
-		if w.over(t.covering(w.probe)) {
+		if w.over(t.Known(w.probe)) {
 			t.end(w)
 		}
 	}

@@ -1,9 +1,11 @@
 package locate
 
 import (
+	"errors"
 	"time"
 
 	"github.com/remora-hbase/remora/hbase"
+	"github.com/remora-hbase/remora/internal/pb"
 	"github.com/remora-hbase/remora/internal/retry"
 	"github.com/remora-hbase/remora/internal/rpc"
 	"github.com/remora-hbase/remora/internal/wire"
@@ -24,6 +26,8 @@ type Catalog interface {
 	Forget(addr string)
 	// Rows returns up to n whole rows, and none only if the range has none.
 	Rows(limit retry.Limit, from, to string, reverse bool, n int) ([]hbase.Row, error)
+	// Disabled reports whether meta says that a table is disabled.
+	Disabled(limit retry.Limit, table string) (bool, error)
 }
 
 type meta struct{ finder *Finder }
@@ -36,11 +40,29 @@ func (m meta) Server(limit retry.Limit) (string, error) { return m.finder.Find(l
 func (m meta) Forget(addr string) { m.finder.Forget(MetaServer, addr) }
 
 func (m meta) Rows(limit retry.Limit, from, to string, reverse bool, n int) ([]hbase.Row, error) {
+	return m.scan(limit, metaColumns, from, to, reverse, n)
+}
+
+// Disabled reads the row that meta keeps under a table's bare name.
+func (m meta) Disabled(limit retry.Limit, table string) (bool, error) {
+	rows, err := m.scan(limit, []string{columnTableState}, table, table, false, 1)
+	if errors.Is(err, hbase.ErrFamilyNotFound) { // before 2.0 only ZooKeeper knows
+		return false, nil
+	} else if err != nil || len(rows) == 0 {
+		return false, err
+	}
+	value, _ := rows[0].Value(columnTableState)
+	var state pb.TableState
+	err = wire.Unmarshal(value, &state)
+	return state.GetState() == pb.TableState_DISABLED || state.GetState() == pb.TableState_DISABLING, err
+}
+
+func (m meta) scan(limit retry.Limit, columns []string, from, to string, reverse bool, n int) ([]hbase.Row, error) {
 	addr, err := m.Server(limit)
 	if err != nil {
 		return nil, err
 	}
-	spec, err := wire.NewScanSpec(&hbase.Scan{Columns: metaColumns, Reverse: reverse}, metaPageSize)
+	spec, err := wire.NewScanSpec(&hbase.Scan{Columns: columns, Reverse: reverse}, metaPageSize)
 	if err != nil {
 		return nil, err
 	}

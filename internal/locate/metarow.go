@@ -99,8 +99,8 @@ func parseEntry(row hbase.Row) (entry, bool, error) {
 	return e, true, nil
 }
 
-// metaColumns are all that is read of meta.
-var metaColumns = []string{columnInfo, columnServer, columnStartCode, columnSequence, columnState, columnTableState}
+// metaColumns are all that is read of a region.
+var metaColumns = []string{columnInfo, columnServer, columnStartCode, columnSequence, columnState}
 
 // RegionScan returns the scan of meta whose rows are a table's regions.
 func RegionScan(table string) hbase.Scan {
@@ -118,12 +118,4 @@ func ParseRegion(table string, row hbase.Row) (hbase.Region, bool, error) {
 		Table: table, Name: e.name, EncodedName: name[strings.LastIndexByte(name, '.')+1:],
 		ID: e.id, Start: e.start, End: e.end, Server: e.addr,
 	}, ok, err
-}
-
-// disabled reads the row that meta keeps under a table's bare name.
-func disabled(row hbase.Row) (bool, error) {
-	value, _ := row.Value(columnTableState)
-	var state pb.TableState
-	err := wire.Unmarshal(value, &state)
-	return state.GetState() == pb.TableState_DISABLED || state.GetState() == pb.TableState_DISABLING, err
 }

@@ -32,11 +32,16 @@ func Registry(pool *rpc.Pool, timeout time.Duration, seeds []string) *Finder {
 
 func askRegistry(limit retry.Limit, server *rpc.Server, role Role) (addr string, err error) {
 	what := "the active master"
-	if role == ActiveMaster {
+	switch role {
+	case ClusterID:
+		var reply pb.ClusterId
+		err = server.Invoke(limit, rpc.Registry, "GetClusterId", nil, &reply)
+		what, addr = "the cluster's id", reply.GetClusterId()
+	case ActiveMaster:
 		var reply pb.GetActiveMasterResponse
 		err = server.Invoke(limit, rpc.Registry, "GetActiveMaster", nil, &reply)
 		addr = wire.ServerAddr(reply.GetServerName())
-	} else {
+	default:
 		what = MetaTable
 		var reply pb.GetMetaRegionLocationsResponse
 		err = server.Invoke(limit, rpc.Registry, "GetMetaRegionLocations", nil, &reply)

@@ -49,7 +49,7 @@ type Watch struct {
 func (t *Table) Watch(p Probe, failed *Location) *Watch {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	current := t.covering(p)
+	current := t.Known(p)
 	if failed == nil && t.Cached(p) == nil {
 		failed = current
 	}
@@ -87,7 +87,8 @@ func (t *Table) end(w *Watch) {
 	close(w.Moved)
 }
 
-func (t *Table) covering(p Probe) *Location {
+// Known returns what the cache holds for a probe, however stale, or nil.
+func (t *Table) Known(p Probe) *Location {
 	if l := t.regions.Load().nearest(p); l.covers(p) {
 		return l
 	}
@@ -116,7 +117,7 @@ func (t *Table) poll() {
 		// In key order, each lookup brings along the next few.
 		slices.SortFunc(watches, func(a, b *Watch) int { return strings.Compare(a.probe.Key, b.probe.Key) })
 		for _, w := range watches {
-			if l := t.covering(w.probe); l != nil && l.learned.After(start) {
+			if l := t.Known(w.probe); l != nil && l.learned.After(start) {
 				continue
 			}
 			lookup, _ := t.join(w.probe, true)
@@ -136,7 +137,7 @@ func (t *Table) endAllIfFinal(err error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for _, w := range t.watches {
-		if l := t.covering(w.probe); l != nil {
+		if l := t.Known(w.probe); l != nil {
 			l.Invalidate()
 		}
 		t.end(w)

@@ -47,7 +47,7 @@ func ZooKeeper(pool *rpc.Pool, timeout time.Duration, quorum []string, parent st
 }
 
 func readRole(session *zk.Session, parent string, role Role) (string, error) {
-	znode := path.Join(parent, [...]string{MetaServer: "meta-region-server", ActiveMaster: "master"}[role])
+	znode := path.Join(parent, [...]string{MetaServer: "meta-region-server", ActiveMaster: "master", ClusterID: "hbaseid"}[role])
 	data, err := session.Get(znode)
 	if errors.Is(err, zk.ErrNoNode) {
 		if _, err := session.Get(parent); errors.Is(err, zk.ErrNoNode) {
@@ -61,10 +61,14 @@ func readRole(session *zk.Session, parent string, role Role) (string, error) {
 	var (
 		meta   pb.MetaRegionServer
 		master pb.Master
+		id     pb.ClusterId
 		addr   string
 	)
 	switch {
 	case len(data) == 0:
+	case role == ClusterID:
+		err = wire.UnmarshalStored(data, &id)
+		addr = id.GetClusterId()
 	case role == MetaServer:
 		err = wire.UnmarshalStored(data, &meta)
 		addr = wire.ServerAddr(meta.GetServer())

@@ -5,13 +5,14 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/remora-hbase/remora/driver"
 	"github.com/remora-hbase/remora/hbase"
 	"github.com/remora-hbase/remora/internal/wire"
 )
 
 // Get implements driver.Transport.
 func (t *Transport) Get(ctx context.Context, table string, get hbase.Get) (row hbase.Row, err error) {
-	t.run(ctx, t.cfg.Attempt.Read, table, 1,
+	t.run(ctx, t.cfg.Attempt.Read, nil, table, 1,
 		func(_ int, a *wire.Action) (string, error) { return get.Key, a.Get(&get, false) },
 		func(_ int, o wire.Outcome) { row, err = o.Row, named("get", table, o.Err) })
 	return row, err
@@ -20,7 +21,7 @@ func (t *Transport) Get(ctx context.Context, table string, get hbase.Get) (row h
 // GetMany implements driver.Transport.
 func (t *Transport) GetMany(ctx context.Context, table string, gets []hbase.Get) ([]hbase.Row, []error) {
 	rows, errs := make([]hbase.Row, len(gets)), make([]error, len(gets))
-	t.run(ctx, t.cfg.Attempt.Read, table, len(gets),
+	t.run(ctx, t.cfg.Attempt.Read, nil, table, len(gets),
 		func(i int, a *wire.Action) (string, error) { return gets[i].Key, a.Get(&gets[i], false) },
 		func(i int, o wire.Outcome) { rows[i], errs[i] = o.Row, named("get", table, o.Err) })
 	return rows, errs
@@ -28,7 +29,7 @@ func (t *Transport) GetMany(ctx context.Context, table string, gets []hbase.Get)
 
 // Exists implements driver.Transport.
 func (t *Transport) Exists(ctx context.Context, table string, get hbase.Get) (exists bool, err error) {
-	t.run(ctx, t.cfg.Attempt.Read, table, 1,
+	t.run(ctx, t.cfg.Attempt.Read, nil, table, 1,
 		func(_ int, a *wire.Action) (string, error) { return get.Key, a.Get(&get, true) },
 		func(_ int, o wire.Outcome) { exists, err = o.Exists, named("exists", table, o.Err) })
 	return exists, err
@@ -37,18 +38,18 @@ func (t *Transport) Exists(ctx context.Context, table string, get hbase.Get) (ex
 // Mutate implements driver.Transport.
 func (t *Transport) Mutate(ctx context.Context, table string, m *hbase.Mutation) (hbase.Row, error) {
 	var result [1]hbase.Result
-	t.mutate(ctx, table, []*hbase.Mutation{m}, result[:])
+	t.mutate(ctx, nil, table, []*hbase.Mutation{m}, result[:])
 	return result[0].Row, result[0].Err
 }
 
 // MutateMany implements driver.Transport.
 func (t *Transport) MutateMany(ctx context.Context, table string, ms []*hbase.Mutation) []hbase.Result {
 	results := make([]hbase.Result, len(ms))
-	t.mutate(ctx, table, ms, results)
+	t.mutate(ctx, driver.BulkOf(ctx), table, ms, results)
 	return results
 }
 
-func (t *Transport) mutate(ctx context.Context, table string, ms []*hbase.Mutation, results []hbase.Result) {
+func (t *Transport) mutate(ctx context.Context, bulk *driver.Bulk, table string, ms []*hbase.Mutation, results []hbase.Result) {
 	var lacking error
 	if need, ok := needs(nil, ms); ok {
 		var cancel context.CancelFunc
@@ -57,7 +58,7 @@ func (t *Transport) mutate(ctx context.Context, table string, ms []*hbase.Mutati
 		lacking = t.require(ctx, need)
 	}
 	first := t.newNonces(len(ms))
-	t.run(ctx, t.cfg.Attempt.Write, table, len(ms),
+	t.run(ctx, t.cfg.Attempt.Write, bulk, table, len(ms),
 		func(i int, a *wire.Action) (string, error) {
 			if _, ok := needs(nil, ms[i:i+1]); ok && lacking != nil {
 				return "", lacking
@@ -94,7 +95,7 @@ func (t *Transport) Atomic(ctx context.Context, table string, c *hbase.Condition
 		}
 	}
 	nonce := t.newNonces(1)
-	t.run(ctx, t.cfg.Attempt.Write, table, 1,
+	t.run(ctx, t.cfg.Attempt.Write, nil, table, 1,
 		func(_ int, a *wire.Action) (string, error) {
 			if err := a.Atomic(c, ms, t.cfg.MaxCellSize, nonce); err != nil {
 				return "", err

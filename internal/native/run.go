@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/remora-hbase/remora/driver"
 	"github.com/remora-hbase/remora/internal/locate"
 	"github.com/remora-hbase/remora/internal/retry"
 	"github.com/remora-hbase/remora/internal/rpc"
@@ -62,11 +63,11 @@ type runner struct {
 
 // run performs n actions. encode prepares action i for an attempt and returns
 // its row key, and finish receives its outcome, once.
-func (t *Transport) run(ctx context.Context, attempt time.Duration, table string, n int,
+func (t *Transport) run(ctx context.Context, attempt time.Duration, bulk *driver.Bulk, table string, n int,
 	encode func(i int, a *wire.Action) (string, error), finish func(i int, o wire.Outcome),
 ) {
 	pool := &t.singleRunners
-	if n > 1 {
+	if n > 1 || bulk != nil {
 		pool = &t.batchRunners
 	}
 	r, ok := pool.Get().(*runner)
@@ -77,7 +78,9 @@ func (t *Transport) run(ctx context.Context, attempt time.Duration, table string
 		r.items = append(r.items, item{index: i})
 	}
 
-	r.budget = t.cfg.Retry.Start(ctx, attempt)
+	if r.budget, r.group.Requests = t.cfg.Retry.Start(ctx, attempt), nil; bulk != nil {
+		r.group.Requests = &bulk.Requests
+	}
 	var err error
 	if r.table, err = t.locator.Table(table); err == nil {
 		err = admit(&t.pool.Calls)
@@ -88,6 +91,9 @@ func (t *Transport) run(ctx context.Context, attempt time.Duration, table string
 		}
 	} else {
 		for r.round(encode, finish); len(r.items) > 0 && r.losses.backoff(&r.budget, r.table); {
+			if bulk != nil {
+				bulk.Retries.Add(int64(len(r.items)))
+			}
 			r.round(encode, finish)
 		}
 		t.pool.Calls.Add(-1)

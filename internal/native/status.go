@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/remora-hbase/remora/hbase"
 	"github.com/remora-hbase/remora/internal/pb"
@@ -33,6 +34,9 @@ func (t *Transport) Status(ctx context.Context) (hbase.ClusterStatus, error) {
 			Regions: len(load.GetRegionLoads()), RequestsPerSecond: int64(load.GetNumberOfRequests()),
 			UsedHeapMB: int(load.GetUsedHeap_MB()), MaxHeapMB: int(load.GetMaxHeap_MB()),
 		})
+		if millis := load.GetReportEndTime(); millis > 0 {
+			status.Servers[len(status.Servers)-1].Reported = time.UnixMilli(int64(millis))
+		}
 	}
 	slices.SortFunc(status.Servers, func(a, b hbase.ServerStatus) int { return strings.Compare(a.Addr, b.Addr) })
 	for _, region := range m.GetRegionsInTransition() {

@@ -71,15 +71,25 @@ func Connect(ctx context.Context, cfg Config) (*Transport, error) {
 	}
 	t.locator = locate.New(t.pool, locate.Meta(t.finder), cfg.Attempt.Meta)
 
-	b := t.start(ctx)
-	if err := b.Do(func(limit retry.Limit) error {
-		_, err := t.finder.Find(limit, locate.MetaServer)
-		return err
-	}); err != nil {
+	if _, err := t.find(ctx, locate.MetaServer); err != nil {
 		t.Close()
-		return nil, named("connect", "", err)
+		return nil, err
 	}
 	return t, nil
+}
+
+func (t *Transport) find(ctx context.Context, role locate.Role) (found string, _ error) {
+	b := t.start(ctx)
+	err := b.Do(func(limit retry.Limit) (err error) {
+		found, err = t.finder.Find(limit, role)
+		return err
+	})
+	return found, named("connect", "", err)
+}
+
+// ClusterID implements driver.Transport.
+func (t *Transport) ClusterID(ctx context.Context) (string, error) {
+	return t.find(ctx, locate.ClusterID)
 }
 
 // closeGrace is how long Close waits for scanners to be released, which spares

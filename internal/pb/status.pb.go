@@ -378,6 +378,7 @@ type ServerLoad struct {
 	UsedHeap_MB      *uint32                `protobuf:"varint,3,opt,name=used_heap_MB,json=usedHeapMB" json:"used_heap_MB,omitempty"`
 	MaxHeap_MB       *uint32                `protobuf:"varint,4,opt,name=max_heap_MB,json=maxHeapMB" json:"max_heap_MB,omitempty"`
 	RegionLoads      []*RegionLoad          `protobuf:"bytes,5,rep,name=region_loads,json=regionLoads" json:"region_loads,omitempty"`
+	ReportEndTime    *uint64                `protobuf:"varint,8,opt,name=report_end_time,json=reportEndTime" json:"report_end_time,omitempty"`
 	unknownFields    protoimpl.UnknownFields
 	sizeCache        protoimpl.SizeCache
 }
@@ -438,6 +439,13 @@ func (x *ServerLoad) GetRegionLoads() []*RegionLoad {
 		return x.RegionLoads
 	}
 	return nil
+}
+
+func (x *ServerLoad) GetReportEndTime() uint64 {
+	if x != nil && x.ReportEndTime != nil {
+		return *x.ReportEndTime
+	}
+	return 0
 }
 
 type RegionLoad struct {
@@ -598,14 +606,15 @@ const file_remora_status_proto_rawDesc = "" +
 	"\x0eLiveServerInfo\x120\n" +
 	"\x06server\x18\x01 \x01(\v2\x18.remora.hbase.ServerNameR\x06server\x129\n" +
 	"\vserver_load\x18\x02 \x01(\v2\x18.remora.hbase.ServerLoadR\n" +
-	"serverLoad\"\xb9\x01\n" +
+	"serverLoad\"\xe1\x01\n" +
 	"\n" +
 	"ServerLoad\x12,\n" +
 	"\x12number_of_requests\x18\x01 \x01(\x04R\x10numberOfRequests\x12 \n" +
 	"\fused_heap_MB\x18\x03 \x01(\rR\n" +
 	"usedHeapMB\x12\x1e\n" +
 	"\vmax_heap_MB\x18\x04 \x01(\rR\tmaxHeapMB\x12;\n" +
-	"\fregion_loads\x18\x05 \x03(\v2\x18.remora.hbase.RegionLoadR\vregionLoads\"V\n" +
+	"\fregion_loads\x18\x05 \x03(\v2\x18.remora.hbase.RegionLoadR\vregionLoads\x12&\n" +
+	"\x0freport_end_time\x18\b \x01(\x04R\rreportEndTime\"V\n" +
 	"\n" +
 	"RegionLoad\x12H\n" +
 	"\x10region_specifier\x18\x01 \x01(\v2\x1d.remora.hbase.RegionSpecifierR\x0fregionSpecifier\"G\n" +

@@ -65,6 +65,9 @@ func (c *Call) joins(first *Call, strangers bool) bool {
 // A Group is one caller's wait for its calls. The zero Group is ready for use,
 // and can be reused.
 type Group struct {
+	// Requests, if set, makes the calls a bulk write, and counts its requests.
+	Requests *atomic.Int64
+
 	left  atomic.Int32
 	done  chan struct{}
 	batch bool
@@ -97,7 +100,7 @@ func (g *Group) Do(limit retry.Limit, calls []*Call) {
 	g.batch = len(calls) > 1
 	for _, c := range calls {
 		c.Outcome, c.Sent, c.Merged = wire.Outcome{}, false, false
-		c.group, c.deadline, c.lane = g, limit.Deadline, &c.Region.Server.lanes[laneFor(&c.Action)]
+		c.group, c.deadline, c.lane = g, limit.Deadline, &c.Region.Server.lanes[g.laneFor(&c.Action)]
 	}
 	if g.batch {
 		byLane := map[*lane][]*Call{}
@@ -159,13 +162,17 @@ const (
 	// The lone lane never merges the calls of different callers. It is for writes
 	// that are not safe to repeat, or that need a request of their own.
 	loneLane
+	// The bulk lane sends each caller's batch whole.
+	bulkLane
 	lanes
 )
 
-func laneFor(a *wire.Action) int {
+func (g *Group) laneFor(a *wire.Action) int {
 	switch {
 	case a.Class == wire.Read:
 		return readLane
+	case a.Class == wire.Write && g.Requests != nil:
+		return bulkLane
 	case a.Class == wire.Write && a.Shape == wire.Plain:
 		return writeLane
 	}

@@ -55,6 +55,9 @@ func (l *lane) launch(c *conn, q *queue, n int, now time.Time) {
 	}
 	expected := now.Add(l.pace.allowance(len(f.calls), size))
 	f.late, f.due = expected.Add(lateAfter), expected.Add(overdueAfter)
+	if counter := f.calls[0].group.Requests; counter != nil {
+		counter.Add(1)
+	}
 	l.encode(f)
 	if err := l.takeOff(f); err != nil {
 		for _, call := range f.calls {
@@ -92,7 +95,7 @@ func (l *lane) board(f *flight, q *queue, n int) (size int) {
 			l.giveUp(c)
 			continue
 		}
-		if len(f.calls) > 0 && (len(f.calls) == n || size+c.Action.Size() > maxBytes || !c.joins(f.calls[0], l.merges)) {
+		if len(f.calls) > 0 && (len(f.calls) == n || size+c.Action.Size() > l.maxBytes || !c.joins(f.calls[0], l.merges)) {
 			break
 		}
 		q.remove(c)

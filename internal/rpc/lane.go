@@ -5,6 +5,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/remora-hbase/remora/driver"
 	"github.com/remora-hbase/remora/hbase"
 	"github.com/remora-hbase/remora/internal/retry"
 	"github.com/remora-hbase/remora/internal/wire"
@@ -21,6 +22,7 @@ const (
 	// loneSlots is how many unmerged writes a server is given at once, beside
 	// those that cover the network. It is about its number of handlers.
 	loneSlots = 32
+	bulkSlots = 8
 
 	// maxFlights caps a lane's unanswered requests, the overdue included.
 	maxFlights = 256
@@ -38,6 +40,7 @@ type lane struct {
 	link       link
 	index      int
 	maxActions int
+	maxBytes   int
 	// merges says whether different callers may share a request.
 	merges bool
 
@@ -61,8 +64,11 @@ type lane struct {
 
 func (l *lane) init(p *Pool, s *Server, index int) {
 	l.link = link{pool: p, server: s, addr: s.Addr, service: wire.ClientService, changed: l.linkChanged}
-	l.index, l.maxActions = index, [...]int{readLane: maxReads, writeLane: maxWrites, loneLane: maxLone}[index]
-	l.merges = index != loneLane && !p.cfg.DisableMerging
+	l.index, l.maxActions = index, [...]int{readLane: maxReads, writeLane: maxWrites, loneLane: maxLone, bulkLane: driver.BulkRows}[index]
+	if l.maxBytes = maxBytes; index == bulkLane {
+		l.maxBytes = 3 * driver.BulkBytes // an action's size counts more than its cells
+	}
+	l.merges = index <= writeLane && !p.cfg.DisableMerging
 	l.watch = watch{period: 1, rescues: maxRescues}
 }
 
@@ -129,6 +135,9 @@ func (l *lane) dispatch() *conn {
 	// run at once. The other slots are there to cover the network.
 	for parts := l.pace.parallel(); l.freeSlots(now) > 0 && room(); parts-- {
 		ways := max(min(parts, l.freeSlots(now)), 1)
+		if l.index == bulkLane {
+			ways = 1
+		}
 		l.launch(c, &l.shared, min((l.shared.len+ways-1)/ways, l.maxActions), now)
 	}
 	l.apart = slices.DeleteFunc(l.apart, func(s *standing) bool {
@@ -148,6 +157,8 @@ func (l *lane) freeSlots(now time.Time) int {
 		return 0
 	case l.index == loneLane:
 		return loneSlots*(1+l.pace.networkSteps()) - l.slotsUsed
+	case l.index == bulkLane:
+		return bulkSlots - l.slotsUsed
 	case !l.merges:
 		return maxFlights - l.slotsUsed
 	case l.index == writeLane && slices.ContainsFunc(l.flights, func(f *flight) bool { return f.slot && now.After(f.late) }):

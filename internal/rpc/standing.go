@@ -51,7 +51,7 @@ type standing struct {
 // different callers share a request, their region has to be seen working.
 func (l *lane) keepsApart(c *Call) bool {
 	s := c.standing
-	return s.suspect || l.index == writeLane && !c.group.batch && s.provenIn != l.watch.period
+	return s.suspect && l.index != bulkLane || l.index == writeLane && !c.group.batch && s.provenIn != l.watch.period
 }
 
 func (l *lane) mayFlyApart(s *standing, now time.Time) bool {
@@ -114,7 +114,7 @@ func (l *lane) markOverdue(f *flight) {
 		}
 	}
 	for c := range l.shared.all {
-		if c.standing.suspect {
+		if c.standing.suspect && l.keepsApart(c) {
 			l.shared.remove(c)
 			l.enqueue(c)
 		}

@@ -36,7 +36,7 @@ func (c *call) status(*pb.GetClusterStatusRequest) (proto.Message, error) {
 			status.DeadServers = append(status.DeadServers, &pb.ServerName{HostName: &n.host, Port: new(uint32(n.port))})
 			continue
 		}
-		load := &pb.ServerLoad{}
+		load := &pb.ServerLoad{ReportEndTime: new(uint64(c.now()))}
 		for _, r := range c.regionsOn(n) {
 			name := &pb.RegionSpecifier{Type: pb.RegionSpecifier_REGION_NAME.Enum(), Value: []byte(r.name)}
 			load.RegionLoads = append(load.RegionLoads, &pb.RegionLoad{RegionSpecifier: name})

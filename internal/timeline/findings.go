@@ -19,7 +19,9 @@ func (r *Report) findTraps(attempts int) {
 		r.find("scan-escapes", fmt.Sprintf("Scans escape the operation timeout of %s: one page takes %s.",
 			Text(r.Timeout), Text(max(scan[Frozen].Total, scan[Dead].Total))))
 	}
-	if put := r.Lines[Put][Frozen]; escapes(put) && put.Total > get[Frozen].Total {
+	if put := r.Lines[Put][Frozen]; put.Total >= Forever && get[Frozen].Total < Forever {
+		r.find("put-unbounded", "A put to a frozen or dead server is retried for ever, whatever the timeouts and the retry count.")
+	} else if escapes(put) && put.Total > get[Frozen].Total {
 		r.find("put-escapes", fmt.Sprintf("Puts outlast the operation timeout of %s: one takes %s.", Text(r.Timeout), Text(put.Total)))
 	}
 	if made := get[Dead].Attempts; made < attempts {

@@ -66,7 +66,7 @@ func (j *java) retrying(timeout time.Duration, try attempt) (l Line) {
 }
 
 // batching is the loop of puts before 2.0. It goes on past the retry count for as long
-// as that count's pauses would take, and 0.96's has no timeout.
+// as that count's pauses would take. 0.96 checks no limit after a whole request fails.
 func (j *java) batching(try attempt) (l Line) {
 	var patience time.Duration
 	for n := range min(j.attempts, 100_000) {
@@ -77,7 +77,8 @@ func (j *java) batching(try attempt) (l Line) {
 		timeout = Forever
 	}
 	for n := 0; l.Total < timeout && !l.endless(timeout); n++ {
-		if l.attempt(try(n, remaining(timeout, l.Total))); l.Attempts >= j.attempts && (j.attempts == 1 || l.Total >= patience) {
+		l.attempt(try(n, remaining(timeout, l.Total)))
+		if j.release != Java096 && l.Attempts >= j.attempts && (j.attempts == 1 || l.Total >= patience) {
 			break
 		}
 		l.pause(j.backoff(n))

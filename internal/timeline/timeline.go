@@ -79,6 +79,9 @@ func (l *Line) endless(limit time.Duration) bool {
 // Bar draws a line to its own scale.
 func (l *Line) Bar() string {
 	const width = 48
+	if l.Total >= Forever {
+		return "#" + strings.Repeat("=", width-2) + ">"
+	}
 	bar := []byte(strings.Repeat(".", width))
 	var at time.Duration
 	column := func() int { return int(min(float64(at)/float64(max(l.Total, 1)), 1) * (width - 1)) }

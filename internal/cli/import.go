@@ -1,0 +1,134 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"github.com/spf13/cobra"
+
+	"github.com/remora-hbase/remora"
+	"github.com/remora-hbase/remora/admin"
+	"github.com/remora-hbase/remora/hbase"
+	"github.com/remora-hbase/remora/internal/datafile"
+	"github.com/remora-hbase/remora/writer"
+)
+
+const typeHelp = "a column's Java type, as `COLUMN=TYPE`: byte, short, int, long, float, double, boolean, decimal or time; can be repeated"
+
+func (a *app) importCommand() *cobra.Command {
+	var (
+		opts  datafile.Options
+		types []string
+	)
+	cmd := &cobra.Command{
+		Use:   "import TABLE FILE",
+		Short: "Load CSV, TSV or JSON Lines into a table",
+		Long: `Load CSV, TSV or JSON Lines into a table. FILE can be compressed with gzip, and
+- is standard input. What export wrote needs no flags.
+
+Each bad line is reported, and the rest are loaded. For a repeated key the later
+line wins. An import that was interrupted can be run again.`,
+		Example: "  remora import users users.csv --key id --family d --type age=int",
+		Args:    takes,
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			if opts.Types, err = datafile.ParseTypes(types); err != nil {
+				return err
+			}
+			return a.streaming(cmd, func(ctx context.Context, client *remora.Client) error {
+				in, size := cmd.InOrStdin(), int64(0)
+				if args[1] != "-" {
+					f, err := os.Open(args[1])
+					if err != nil {
+						return err
+					}
+					defer f.Close()
+					if info, err := f.Stat(); err == nil {
+						size = info.Size()
+					}
+					in = f
+				}
+				bar := a.startProgress(size)
+				defer bar.stop()
+				return load(ctx, client, args[0], bar.counting(in), opts, bar)
+			})
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&opts.Key, "key", "key", "the `COLUMN` that holds the row key")
+	flags.StringVar(&opts.Family, "family", "", "the `FAMILY` of columns that name none (default: the table's only one)")
+	flags.StringArrayVar(&types, "type", nil, typeHelp)
+	flags.BoolVar(&opts.SkipEmpty, "skip-empty", false, "write no cell for an empty field")
+	flags.BoolVar(&opts.Raw, "raw", false, `store each field's bytes as they are, without reading \xNN`)
+	return cmd
+}
+
+func load(ctx context.Context, client *remora.Client, table string, in io.Reader, opts datafile.Options, bar *progress) error {
+	schema, err := admin.New(client).DescribeTable(ctx, table)
+	if err != nil {
+		return err
+	}
+	for _, f := range schema.Families {
+		opts.Families = append(opts.Families, f.Name)
+	}
+	if opts.Note = bar.say; len(opts.Families) == 1 {
+		opts.Family = cmp.Or(opts.Family, opts.Families[0])
+	}
+	if opts.Family != "" && !slices.Contains(opts.Families, opts.Family) {
+		return fmt.Errorf("%w: %s has %s, and not %q", hbase.ErrFamilyNotFound, table, strings.Join(opts.Families, ", "), opts.Family)
+	}
+
+	var bad atomic.Int64
+	refuse := func(line int64, why error) {
+		bad.Add(1)
+		bar.say(fmt.Sprintf("line %d: %v", line, why))
+	}
+	// The file is the journal: whatever is lost is reported, and can be loaded again.
+	w, err := writer.Open(ctx, client, table, writer.Config{MemoryOnly: true, OnFailure: func(f writer.Failure) {
+		if e, ok := errors.AsType[*hbase.OpError](f.Err); !ok || e.Op != "close" {
+			refuse(f.Tag, f.Err)
+		}
+	}})
+	if err != nil {
+		return err
+	}
+	var stopped error
+	for line, err := range datafile.Read(in, opts) {
+		if err == nil && line.Err == nil {
+			err = w.AddTagged(ctx, line.Put, int64(line.Number))
+			if errors.Is(err, hbase.ErrInvalid) || errors.Is(err, hbase.ErrTooLarge) {
+				line.Err, err = err, nil
+			}
+		}
+		if stopped = cmp.Or(err, ctx.Err()); stopped != nil {
+			break
+		} else if line.Err != nil {
+			refuse(int64(line.Number), line.Err)
+		}
+		bar.rows.Add(1)
+	}
+	if errors.Is(stopped, writer.ErrFull) { // the cluster has had its time
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithCancel(ctx)
+		cancel()
+	}
+	// Lines that failed have been reported. Only a Cause means that others were given up.
+	if e, ok := errors.AsType[*writer.Error](w.Close(ctx)); ok {
+		stopped = cmp.Or(stopped, e.Cause)
+	}
+	loaded := w.Stats().Written
+	switch bar.stop(); {
+	case stopped != nil:
+		return fmt.Errorf("the import stopped after %d lines were loaded, and can be run again: %s", loaded, stopped.Error())
+	case bad.Load() > 0:
+		return fmt.Errorf("%d lines were loaded, and %d were not", loaded, bad.Load())
+	}
+	bar.say(fmt.Sprintf("%d lines were loaded", loaded))
+	return nil
+}

@@ -1,0 +1,174 @@
+package datafile
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/remora-hbase/remora/jbytes"
+)
+
+// A Type converts between a value's text and the bytes that Java stores for it.
+type Type struct {
+	name, example string
+	encode        func(string) ([]byte, error)
+	decode        func([]byte) (string, error)
+	used          bool
+}
+
+// Encode returns the bytes of a value.
+func (t *Type) Encode(text string) ([]byte, error) {
+	b, err := t.encode(strings.TrimSpace(text))
+	if errors.Is(err, strconv.ErrRange) {
+		return nil, fmt.Errorf("%.40q is out of range for a %s", text, t.name)
+	} else if err != nil {
+		return nil, fmt.Errorf("%.40q is not a %s, such as %s", text, t.name, t.example)
+	}
+	return b, nil
+}
+
+// Decode returns the text of a value.
+func (t *Type) Decode(b []byte) (string, error) {
+	text, err := t.decode(b)
+	if err != nil {
+		return "", fmt.Errorf("it is not a %s: %w", t.name, err)
+	}
+	return text, nil
+}
+
+func integer(name string, width int) Type {
+	return Type{
+		name: name, example: "-12",
+		encode: func(text string) ([]byte, error) {
+			n, err := strconv.ParseInt(text, 10, 8*width)
+			return jbytes.Int64(n)[8-width:], err
+		},
+		decode: func(b []byte) (string, error) {
+			if err := jbytes.CheckWidth(b, width); err != nil {
+				return "", err
+			}
+			n, _ := jbytes.ToInt64(append(b[:width:width], make([]byte, 8-width)...)) // that is eight bytes
+			return strconv.FormatInt(n>>(64-8*width), 10), nil
+		},
+	}
+}
+
+func floating[F float32 | float64](name string, bits int, encode func(F) []byte, decode func([]byte) (F, error)) Type {
+	return Type{
+		name: name, example: "-1234.5",
+		encode: func(text string) ([]byte, error) {
+			f, err := strconv.ParseFloat(text, bits)
+			return encode(F(f)), err
+		},
+		decode: func(b []byte) (string, error) {
+			f, err := decode(b)
+			return strconv.FormatFloat(float64(f), 'g', -1, bits), err
+		},
+	}
+}
+
+// parseTime takes only dates that begin with the year, since 01/02 could be either of two.
+func parseTime(text string) (t time.Time, err error) {
+	text = strings.Replace(strings.ReplaceAll(strings.ToUpper(text), "/", "-"), " ", "T", 1)
+	for _, layout := range []string{"2006-1-2T15:04:05Z07:00", "2006-1-2T15:04:05", "2006-1-2T15:04Z07:00", "2006-1-2T15:04", "2006-1-2"} {
+		if t, err = time.Parse(layout, text); err == nil {
+			break
+		}
+	}
+	return t, err
+}
+
+var javaTypes = []Type{
+	integer("byte", 1), integer("short", 2), integer("int", 4), integer("long", 8),
+	floating("float", 32, jbytes.Float32, jbytes.ToFloat32), floating("double", 64, jbytes.Float64, jbytes.ToFloat64),
+	{
+		name: "boolean", example: "true",
+		encode: func(text string) ([]byte, error) {
+			v, err := strconv.ParseBool(strings.ToLower(text))
+			return jbytes.Bool(v), err
+		},
+		decode: func(b []byte) (string, error) {
+			v, err := jbytes.ToBool(b)
+			return strconv.FormatBool(v), err
+		},
+	},
+	{
+		name: "decimal", example: "-1234.50",
+		encode: func(text string) ([]byte, error) {
+			d, err := jbytes.ParseDecimal(text)
+			if err != nil {
+				return nil, err
+			}
+			return d.MarshalBinary()
+		},
+		decode: func(b []byte) (string, error) {
+			var d jbytes.Decimal
+			err := d.UnmarshalBinary(b)
+			return d.String(), err
+		},
+	},
+	{
+		name: "time", example: "2027-01-31 or 2027-01-31T12:00:00Z, with the year first",
+		encode: func(text string) ([]byte, error) {
+			t, err := parseTime(text)
+			return jbytes.Int64(t.UnixMilli()), err
+		},
+		decode: func(b []byte) (string, error) {
+			millis, err := jbytes.ToInt64(b)
+			t := time.UnixMilli(millis).UTC()
+			if err == nil && (t.Year() < 0 || t.Year() > 9999) {
+				err = fmt.Errorf("%d ms is outside the years 0 to 9999", millis)
+			}
+			return t.Format(time.RFC3339Nano), err
+		},
+	},
+}
+
+// Types gives types to columns, by name in lower case.
+type Types map[string]*Type
+
+// ParseTypes reads a list of COLUMN=TYPE.
+func ParseTypes(list []string) (Types, error) {
+	types := Types{}
+	for _, item := range list {
+		i := strings.LastIndexByte(item, '=')
+		name := strings.ToLower(strings.TrimSpace(item[i+1:]))
+		which := slices.IndexFunc(javaTypes, func(t Type) bool { return t.name == name })
+		if i < 1 || which < 0 && name != "string" {
+			return nil, fmt.Errorf("--type %q is not COLUMN=TYPE, with a type of string, byte, short, int, long, float, double, boolean, decimal or time", item)
+		} else if which >= 0 {
+			types[strings.ToLower(item[:i])] = new(javaTypes[which])
+		}
+	}
+	return types, nil
+}
+
+// Of returns the type of a column, which can have been named without its family, or nil.
+func (ts Types) Of(column string) *Type {
+	if len(ts) == 0 {
+		return nil
+	}
+	column = strings.ToLower(column)
+	t := ts[column]
+	if _, qualifier, found := strings.Cut(column, ":"); t == nil && found {
+		t = ts[qualifier]
+	}
+	if t != nil {
+		t.used = true
+	}
+	return t
+}
+
+// checkUsed catches a misspelt name, whose column would be stored as text.
+func (ts Types) checkUsed() error {
+	for _, name := range slices.Sorted(maps.Keys(ts)) {
+		if !ts[name].used {
+			return fmt.Errorf("--type names %q, and the file has no such column", name)
+		}
+	}
+	return nil
+}

@@ -14,6 +14,7 @@ import (
 	"github.com/remora-hbase/remora/internal/wire"
 	"github.com/remora-hbase/remora/jbytes"
 	"github.com/remora-hbase/remora/rowkey"
+	"github.com/remora-hbase/remora/sizing"
 )
 
 func TestParseAgreesWithHBasesParser(t *testing.T) {
@@ -91,4 +92,17 @@ func TestValuesAreEncodedAsJavaDoes(t *testing.T) {
 	for i, theirs := range java(t, "bytes", asked...) {
 		equal(t, asked[i], ours[i], theirs)
 	}
+}
+
+func TestSizingAgreesWithPutHeapSize(t *testing.T) {
+	s := sample.New(1)
+	var asked, ours []string
+	for range 2000 {
+		in := sizing.Input{Columns: 1 + s.IntN(60), KeyBytes: 1 + s.IntN(100), ValueBytes: s.IntN(5000), FamilyBytes: 1 + s.IntN(20), QualifierBytes: 1 + s.IntN(30)}
+		e, err := sizing.Of(in)
+		must(t, err)
+		asked = append(asked, fmt.Sprint(in.Columns, in.KeyBytes, in.ValueBytes, in.FamilyBytes, in.QualifierBytes))
+		ours = append(ours, fmt.Sprint(e.JavaHeap, e.Wire))
+	}
+	equal(t, "heap and wire sizes", ours, java(t, "put-sizes", asked...))
 }

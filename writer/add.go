@@ -120,7 +120,7 @@ func (w *Writer) accept(m *hbase.Mutation, server string, it item, size int) (le
 	}
 	q, held := w.queueFor(server, it.row), len(payload)+record.Overhead
 	if w.stats.BytesHeld > 0 && w.stats.BytesHeld+held > w.cfg.MaxMemory ||
-		q.held > 0 && q.held+held > w.cfg.MaxMemory/2 && len(w.queues) > 1 {
+		q.held > 0 && q.held+held > w.cfg.MaxMemory/2 {
 		return 0, ErrFull
 	}
 	if w.journal != nil {

@@ -23,7 +23,7 @@ type Config struct {
 	MaxAge              time.Duration
 
 	// MaxMemory caps the bytes held for writes that are not yet acknowledged. Those
-	// for one server of several can take half. The default is eight times
+	// for one server can take half. The default is eight times
 	// BufferSize, and at least 16 MiB.
 	MaxMemory int
 	// MaxJournal caps the journal's bytes. The default is 1 GiB.

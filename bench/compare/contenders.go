@@ -30,11 +30,13 @@ func (c contender) resident() bool { return strings.HasPrefix(c.name, "java") }
 
 func (c contender) isPeer() bool { return !strings.HasPrefix(c.name, "remora") }
 
-// runs leaves out the variants of Remora that would only repeat its figures.
+// runs leaves out the variants that would only repeat other figures.
 func (c contender) runs(what benchCase) bool {
 	switch c.name {
 	case "remora-typed":
 		return what.workload == "get" || what.workload == "scan"
+	case "remora-writer", "remora-journal", "java-buffered":
+		return what.workload == "load"
 	case "remora-parallel":
 		return what.workload == "scan"
 	}
@@ -85,7 +87,8 @@ func (p plan) build(ctx context.Context, cluster *realhbase.Cluster) ([]contende
 	}
 	all := []contender{
 		ours("remora"), ours("remora-typed", "--typed"), ours("remora-parallel", "--parallel", "4"),
-		java("sync"), java("async"), gohbase("default"), gohbase("no-queue"), gohbase("no-wait"),
+		ours("remora-writer", "--buffered"), ours("remora-journal", "--journal", filepath.Join(cluster.Dir, "journal")),
+		java("buffered"), java("sync"), java("async"), gohbase("default"), gohbase("no-queue"), gohbase("no-wait"),
 	}
 	for _, name := range p.only {
 		if !slices.ContainsFunc(all, func(c contender) bool { return c.name == name }) {

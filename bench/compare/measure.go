@@ -58,7 +58,7 @@ func (p plan) takeTurns(ctx context.Context, cluster *realhbase.Cluster, contend
 			if runs[i] = append(runs[i], m); contenders[i].resident() {
 				_ = processes[i].cmd.Process.Signal(syscall.SIGSTOP) // its next turn shows if it has ended
 			} else {
-				processes[i].end()
+				_ = processes[i].cmd.Wait() // it has yet to close, and has given its result
 				processes[i] = nil
 			}
 		}

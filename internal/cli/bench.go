@@ -14,12 +14,14 @@ import (
 	"github.com/remora-hbase/remora"
 	"github.com/remora-hbase/remora/admin"
 	"github.com/remora-hbase/remora/internal/bench"
+	"github.com/remora-hbase/remora/writer"
 )
 
 func (a *app) benchCommand() *cobra.Command {
 	var (
 		opts               bench.Options
 		keep, reuse, typed bool
+		buffer             writer.Config
 	)
 	cmd := &cobra.Command{
 		Use:   "bench " + strings.Join(bench.Workloads, "|"),
@@ -58,6 +60,14 @@ This creates the table ` + bench.Table + ` with 32 regions, fills it with rows o
 						return err
 					}
 				}
+				if buffer.MemoryOnly || buffer.Journal != "" {
+					w, openErr := writer.Open(ctx, client, bench.Table, buffer)
+					if openErr != nil {
+						return openErr
+					}
+					defer func() { err = errors.Join(err, w.Close(ctx)) }()
+					subject = bench.Buffered(subject, w)
+				}
 				result, err := bench.Run(ctx, subject, opts, a.stderr)
 				if err != nil {
 					return err
@@ -73,6 +83,8 @@ This creates the table ` + bench.Table + ` with 32 regions, fills it with rows o
 	flags.IntVar(&opts.Rows, "rows", bench.DefaultRows, "the table holds `N` rows")
 	flags.IntVar(&opts.Parallel, "parallel", 0, "have a full scan read `N` regions at once")
 	flags.BoolVar(&typed, "typed", false, "read rows into structs")
+	flags.BoolVar(&buffer.MemoryOnly, "buffered", false, "load through a writer that has no journal")
+	flags.StringVar(&buffer.Journal, "journal", "", "load through a writer whose journal is in `DIR`")
 	flags.BoolVar(&keep, "keep", false, "leave the table in place afterwards")
 	flags.BoolVar(&reuse, "reuse", false, "use the table that --keep left, and leave it in place")
 	return cmd

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -24,7 +26,7 @@ func TestWrongUsageExitsWithTwo(t *testing.T) {
 		`get t \xZ`:              "two hex digits",
 		"ls extra":               `unexpected argument "extra"`,
 		"ls --nope":              "--nope",
-		"ls --format xml":        "table, json, jsonl or csv",
+		"ls --format xml":        "table, json, jsonl, csv or tsv",
 		"ls":                     "REMORA_URL",
 		"ls --url=":              "--url is empty",
 		"ls --url h?nope=1":      `unknown key "nope"`,
@@ -95,4 +97,35 @@ func FuzzJSONHoldsAnyBytes(f *testing.F) {
 			t.Fatalf("got %s, %v", text, err)
 		}
 	})
+}
+
+func TestCalculators(t *testing.T) {
+	site := filepath.Join(t.TempDir(), "hbase-site.xml")
+	if err := os.WriteFile(site, []byte(`<configuration>
+		<property><name>hbase.client.operation.timeout</name><value>7000</value></property>
+		<property><name>hbase.rootdir</name><value>/data</value></property></configuration>`), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	// The Java figures are those that bench/timeouts measured.
+	const java = "timeouts --format json --set hbase.rpc.timeout=2000 --set hbase.client.pause=300 --set hbase.client.retries.number=6 --site SITE --client "
+	for line, wants := range map[string][]string{
+		"timeouts --site SITE --format json": {`"get":{"worst_case_ms":7000,`, `"scan":{"worst_case_ms":7000,`, "Remora ignores hbase.rootdir."},
+		"timeouts --set timeout=2s":          {"get, worst case 2s", "#====="},
+		java + "java-0.96":                   {`"frozen_server_ms":4900,"dead_server_ms":2400`, `"put":{"worst_case_ms":null`, "attempt-floor", "scan-escapes"},
+		java + "java-1":                      {`"frozen_server_ms":7800,"dead_server_ms":12300`, "meta-unbounded"},
+		java + "java-2":                      {`"frozen_server_ms":6900`, "retries-unreachable"},
+
+		"size --columns 1 --key-bytes 16 --value-bytes 100 --writers 3 --servers 2 --format json": {
+			`"java_heap_bytes":464`, `"wire_bytes":149`, `"java_puts_per_flush":4520`, `"client_memory_bytes":6291456`, `"server_memory_bytes":125829120`,
+		},
+		"size --columns 1 --key-bytes 16 --value-bytes 3000000": {"saves no round trips"},
+	} {
+		var out, errs strings.Builder
+		status := Run(t.Context(), strings.Fields(strings.ReplaceAll(line, "SITE", site)), &out, &errs)
+		for _, want := range wants {
+			if status != 0 || !strings.Contains(out.String(), want) {
+				t.Errorf("%s: exit %d, and no %s in:\n%s%s", line, status, want, &out, &errs)
+			}
+		}
+	}
 }

@@ -64,7 +64,7 @@ func Read(r io.Reader, opts Options) iter.Seq2[Line, error] {
 		}
 		text := bufio.NewReaderSize(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), headSize)
 		p := &parser{Options: opts, yield: func(l Line) bool { return yield(l, nil) }}
-		// This loses no error, which the next read gets again.
+		// The decoder gives any error again at the next read.
 		head, _ := text.Peek(headSize)
 		read := p.readTable
 		if start := bytes.TrimSpace(head); bytes.HasPrefix(start, []byte("{")) || bytes.HasPrefix(start, []byte("[")) && !p.hasHeader(head) {
@@ -180,4 +180,21 @@ func (p *parser) foldsCase(spelling string) bool {
 		p.Note(fmt.Sprintf("the file spells %q as %q, so all its names are read in lower case; pass --key %s to keep them", p.Key, spelling, spelling))
 	}
 	return folds
+}
+
+// A tether fails a read that has gone on too long since the last record.
+type tether struct {
+	io.Reader
+	taken int
+}
+
+var errTooLong = fmt.Errorf("a record is past the limit of %d MiB", MaxLine>>20)
+
+func (t *tether) Read(b []byte) (int, error) {
+	if t.taken > MaxLine {
+		return 0, errTooLong
+	}
+	n, err := t.Reader.Read(b)
+	t.taken += n
+	return n, err
 }

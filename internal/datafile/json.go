@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -18,22 +19,22 @@ func (p *parser) readJSON(text *bufio.Reader, head []byte) error {
 	if bytes.TrimSpace(head)[0] == '[' {
 		return errors.New("the file is a JSON array, and import needs JSON Lines: one object on each line")
 	}
-	lines := bufio.NewScanner(text)
-	lines.Buffer(nil, MaxLine)
-	number := 1
-	for ; lines.Scan(); number++ {
-		if line := bytes.TrimSpace(lines.Bytes()); len(line) > 0 {
+	in := &tether{Reader: text}
+	lines := bufio.NewReader(in)
+	for number := 1; ; number, in.taken = number+1, 0 {
+		line, err := lines.ReadBytes('\n')
+		if err != nil && err != io.EOF {
+			return fmt.Errorf("line %d: %w", number, err)
+		}
+		if line = bytes.TrimSpace(line); len(line) > 0 {
 			if p.begin(); !p.end(number, p.convertJSON(line)) {
 				return nil
 			}
 		}
+		if err != nil {
+			return p.Types.checkUsed()
+		}
 	}
-	if err := lines.Err(); errors.Is(err, bufio.ErrTooLong) {
-		return fmt.Errorf("line %d is past the limit of %d MiB", number, MaxLine>>20)
-	} else if err != nil {
-		return fmt.Errorf("line %d: %w", number, err)
-	}
-	return p.Types.checkUsed()
 }
 
 // textOf returns a string's text, and any other value as it is written.

@@ -67,23 +67,6 @@ func (p *parser) hasHeader(head []byte) bool {
 	return found
 }
 
-// A tether fails a read that has gone on too long since the last record.
-type tether struct {
-	io.Reader
-	taken int
-}
-
-var errTooLong = fmt.Errorf("a record is past the limit of %d MiB; is a quote left open?", MaxLine>>20)
-
-func (t *tether) Read(b []byte) (int, error) {
-	if t.taken > MaxLine {
-		return 0, errTooLong
-	}
-	n, err := t.Reader.Read(b)
-	t.taken += n
-	return n, err
-}
-
 func (p *parser) readTable(text *bufio.Reader, head []byte) error {
 	h, found := p.findHeader(head)
 	if !found {
@@ -109,7 +92,7 @@ func (p *parser) readTable(text *bufio.Reader, head []byte) error {
 		case err == io.EOF:
 			return nil
 		case in.taken > MaxLine:
-			return fmt.Errorf("after line %d: %w", number, errTooLong)
+			return fmt.Errorf("after line %d: %w; is a quote left open?", number, errTooLong)
 		case isBad:
 			if number, err = h.number-1+bad.StartLine, bad.Err; bad.Line > bad.StartLine {
 				err = fmt.Errorf("%w, in a record that runs on to line %d", err, h.number-1+bad.Line)

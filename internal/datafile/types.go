@@ -24,9 +24,9 @@ type Type struct {
 func (t *Type) Encode(text string) ([]byte, error) {
 	b, err := t.encode(strings.TrimSpace(text))
 	if errors.Is(err, strconv.ErrRange) {
-		return nil, fmt.Errorf("%.40q is out of range for a %s", text, t.name)
+		return nil, fmt.Errorf("%.40q is out of range for type %s", text, t.name)
 	} else if err != nil {
-		return nil, fmt.Errorf("%.40q is not a %s, such as %s", text, t.name, t.example)
+		return nil, fmt.Errorf("%.40q is not of type %s, such as %s", text, t.name, t.example)
 	}
 	return b, nil
 }
@@ -35,7 +35,7 @@ func (t *Type) Encode(text string) ([]byte, error) {
 func (t *Type) Decode(b []byte) (string, error) {
 	text, err := t.decode(b)
 	if err != nil {
-		return "", fmt.Errorf("it is not a %s: %w", t.name, err)
+		return "", fmt.Errorf("it is not of type %s: %w", t.name, err)
 	}
 	return text, nil
 }

@@ -9,9 +9,6 @@ const floor096 = 2 * time.Second
 
 func (j *java) backoff(n int) time.Duration {
 	factors := []time.Duration{1, 2, 3, 5, 10, 20, 40, 100, 100, 100, 100, 200}
-	if j.release == Java096 {
-		factors = []time.Duration{1, 2, 3, 5, 10, 100}
-	}
 	return j.pause * factors[min(n, len(factors)-1)]
 }
 

@@ -17,6 +17,7 @@ import org.apache.hadoop.hbase.HBaseConfiguration;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.AdvancedScanResultConsumer;
 import org.apache.hadoop.hbase.client.AsyncTable;
+import org.apache.hadoop.hbase.client.BufferedMutator;
 import org.apache.hadoop.hbase.client.Connection;
 import org.apache.hadoop.hbase.client.ConnectionFactory;
 import org.apache.hadoop.hbase.client.Get;
@@ -30,7 +31,7 @@ import org.apache.hadoop.hbase.util.Bytes;
 /**
  * Runs one benchmark workload through HBase's Java client, as package internal/bench does for Go.
  *
- * <p>Arguments: sync or async, ZooKeeper's address, workload, callers, rows, and the longest
+ * <p>Arguments: sync, async or buffered, ZooKeeper's address, workload, callers, rows, and the longest
  * warm-up and the duration in milliseconds. Each byte of input asks for another measurement.
  */
 public class Peer {
@@ -47,6 +48,7 @@ public class Peer {
   private static volatile boolean measuring;
   private static String workload;
   private static int rows;
+  private static BufferedMutator mutator;
 
   public static void main(String[] args) throws Exception {
     Thread.setDefaultUncaughtExceptionHandler((thread, e) -> fail(e));
@@ -63,6 +65,7 @@ public class Peer {
       }
     } else {
       Connection connection = ConnectionFactory.createConnection(conf);
+      mutator = args[0].equals("buffered") ? connection.getBufferedMutator(TABLE) : null;
       for (int i = 0; i < callers; i++) {
         new Thread(() -> loop(connection)).start();
       }
@@ -140,7 +143,11 @@ public class Peer {
         return check(gets, Arrays.asList(table.get(gets)));
       case "load":
         List<Put> puts = puts();
-        table.put(puts);
+        if (mutator != null) {
+          mutator.mutate(puts);
+        } else {
+          table.put(puts);
+        }
         return puts.size();
       default:
         ScanCheck scan = new ScanCheck();

@@ -93,6 +93,7 @@ public class Control {
       case "throttle" -> admin.setQuota(QuotaSettingsFactory.throttleTable(
           table(args), ThrottleType.READ_NUMBER, Long.parseLong(args.get(1)), TimeUnit.valueOf(args.get(2))));
       case "locate" -> out.add(Long.toString(timeLocations(table(args))));
+      case "put-sizes" -> args.forEach(shape -> out.add(Oracle.putSizes(shape)));
       case "round" -> out.addAll(Round.run(args.get(0), args.get(1), args.get(2)));
       case "put" -> put(table(args), args.subList(1, args.size()));
       case "scan" -> scan(table(args), out);

@@ -2,6 +2,7 @@ import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
+import org.apache.hadoop.hbase.client.Put;
 import org.apache.hadoop.hbase.filter.Filter;
 import org.apache.hadoop.hbase.filter.ParseFilter;
 import org.apache.hadoop.hbase.shaded.protobuf.ProtobufUtil;
@@ -24,6 +25,18 @@ class Oracle {
     Filter decoded = ProtobufUtil.toFilter(FilterProtos.Filter.parseFrom(message));
     boolean same = ProtobufUtil.toFilter(parsed).equals(ProtobufUtil.toFilter(decoded));
     return same ? "same" : parsed + " is not " + decoded;
+  }
+
+  /** Gives the heap and cell sizes of a put, from its columns and its four lengths. */
+  static String putSizes(String shape) {
+    int[] n = Arrays.stream(shape.split(" ")).mapToInt(Integer::parseInt).toArray();
+    Put put = new Put(new byte[n[1]]);
+    byte[] family = new byte[n[3]];
+    for (int i = 0; i < n[0]; i++) {
+      put.addColumn(family, new byte[n[4]], new byte[n[2] / n[0] + (i < n[2] % n[0] ? 1 : 0)]);
+    }
+    int wire = put.getFamilyCellMap().get(family).stream().mapToInt(c -> 4 + c.getSerializedSize()).sum();
+    return put.heapSize() + " " + wire;
   }
 
   /** Encodes "type:text". */

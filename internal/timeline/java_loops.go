@@ -102,10 +102,10 @@ func (j *java) call(op Op, frozen bool) Line {
 	return j.batching(j.silence(frozen, j.write, j.operation))
 }
 
-// lookup is the search for a region while meta is frozen. Each of its tries is a whole
-// scan, with that scan's own retries.
-func (j *java) lookup(operation time.Duration) (l Line) {
-	try := min(j.rpc, max(operation, floor096))
+// lookup is the search for a region while meta is frozen. Each of its tries holds a whole
+// call to meta, with that call's own retries.
+func (j *java) lookup() (l Line) {
+	try := min(j.retrying(j.metaOperation, j.silence(true, j.rpc, Forever)).Total+j.rpc, Forever) // a prefetch, and a read
 	if j.release != Java096 {
 		try = j.retrying(j.metaScanner, j.silence(true, j.metaRead, j.metaScanner)).Total
 	}
@@ -119,15 +119,11 @@ func (j *java) lookup(operation time.Duration) (l Line) {
 }
 
 func (j *java) withFrozenMeta(op Op) Line {
-	timeout := j.operation
-	if op == Scan {
-		timeout = j.scanTimeout()
-	}
-	lookup := j.lookup(timeout)
-	if op == Put && j.release != Java2 || op == Scan && j.release != Java096 {
+	lookup := j.lookup()
+	if j.release == Java096 || op == Scan || op == Put && j.release == Java1 {
 		return lookup // it comes before the call's own loop, and its failure is final
 	}
-	line := j.retrying(timeout, func(n int, _ time.Duration) time.Duration {
+	line := j.retrying(j.operation, func(n int, _ time.Duration) time.Duration {
 		if n > 0 && j.release == Java2 { // a retry first asks meta whether the table is disabled
 			return j.retrying(j.metaOperation, j.silence(true, j.read, j.metaOperation)).Total
 		}

@@ -2,8 +2,9 @@
 //
 // [Connect] returns a [Client], which a program shares for its whole life.
 // [Client.Table] gives a handle for reading and writing one table. Rows,
-// requests and errors are described in package [hbase], and package admin
-// creates and drops tables.
+// requests and errors are described in package [hbase], and filters in package
+// filter. Package typed maps structs to rows, writer buffers writes, admin
+// administers the cluster, and remoratest runs one in memory.
 //
 // # Deadlines
 //

@@ -9,6 +9,9 @@ import (
 
 	"github.com/remora-hbase/remora/filter"
 	"github.com/remora-hbase/remora/hbase"
+	"github.com/remora-hbase/remora/internal/faultproxy"
+	"github.com/remora-hbase/remora/internal/pb"
+	"github.com/remora-hbase/remora/internal/wire"
 	"github.com/remora-hbase/remora/jbytes"
 )
 
@@ -109,4 +112,25 @@ func TestUpdatesLoseNothing(t *testing.T) {
 	}))
 	equal(t, "rows", scanKeys(t, table, hbase.Scan{Filter: filter.ColumnEquals("d:n", "40")}), []string{"column"})
 	equal(t, "the deleted row", readCells(t, table, hbase.Get{Key: "row"}), "")
+}
+
+// An old server would ignore each of these conditions, and write all the same.
+func TestOldClusterIsRefusedBeforeAnyWrite(t *testing.T) {
+	name := createTable(t)
+	client, tap := tapped(t, viaRegistry)
+	tap.SetHook(func(e *faultproxy.Exchange) faultproxy.Verdict {
+		if e.Method() == "GetClusterStatus" {
+			e.Result = wire.Marshal(&pb.GetClusterStatusResponse{ClusterStatus: &pb.ClusterStatus{HbaseVersion: &pb.HBaseVersionFileContent{Version: new("1.4.13")}}})
+		}
+		return faultproxy.Forward
+	})
+	table, put, timed := client.Table(name), hbase.NewPut("r").Set("d:q", nil), hbase.IfAbsent("d:q")
+	timed.TimeRange.To = 5
+	for condition, m := range map[*hbase.Condition]*hbase.Mutation{
+		&timed: put, new(hbase.IfMatches(filter.KeyOnly())): put, new(hbase.IfAbsent("d:q")): hbase.NewIncrement("r").Add("d:n", 1),
+	} {
+		_, err := table.CheckAndMutate(t.Context(), *condition, m)
+		wantErr(t, err, errors.ErrUnsupported)
+	}
+	equal(t, "cells", readCells(t, table, hbase.Get{Key: "r"}), "")
 }

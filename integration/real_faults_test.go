@@ -23,6 +23,7 @@ import (
 	"github.com/remora-hbase/remora/hbase"
 	"github.com/remora-hbase/remora/internal/faultproxy"
 	"github.com/remora-hbase/remora/internal/pb"
+	"github.com/remora-hbase/remora/internal/wire"
 )
 
 // H2.
@@ -232,4 +233,21 @@ func TestCallsOutlastPausesAndCrashes(t *testing.T) {
 	}()
 	must(t, cluster.Master.Restart(t.Context()))
 	must(t, <-listed)
+}
+
+// H13. The registry is a standby, and the first call for the master is sent to it too.
+func TestStandbyMasterLeadsToTheActiveOne(t *testing.T) {
+	name := createTable(t)
+	standby, err := cluster.StartStandby(t.Context())
+	must(t, err)
+	defer standby.Kill()
+	client, tap := tapped(t, func(cfg *remora.Config) { cfg.ZooKeeper, cfg.Registry = nil, []string{standby.Addr()} })
+	asked := tap.onNth(1, isMethod("GetActiveMaster"), func(e *faultproxy.Exchange) faultproxy.Verdict {
+		e.Result = wire.Marshal(&pb.GetActiveMasterResponse{ServerName: &pb.ServerName{HostName: &standby.Host, Port: new(uint32(standby.Port))}})
+		return faultproxy.Forward
+	})
+	exists, err := admin.New(client).TableExists(t.Context(), name)
+	if must(t, err); !exists || asked.Load() < 2 {
+		t.Errorf("the table exists: %t, after asking for the master %d times", exists, asked.Load())
+	}
 }

@@ -37,7 +37,7 @@ type Failure struct {
 // Cause and Damage.
 type Error struct {
 	// Failed counts the writes given up since the last Flush. Failures lists them,
-	// unless Config.OnFailure has been given them.
+	// unless Config.OnFailure, or another Flush at the same time, has been given them.
 	Failed   int
 	Failures []Failure
 	// Pending counts the writes that were still unacknowledged when the wait ended, and
@@ -108,12 +108,19 @@ func (w *Writer) noteFailures(failures []Failure) {
 	}
 }
 
-// takeReport returns nil if there is nothing to report.
-func (w *Writer) takeReport(pending int, cause error) error {
+// takeReport returns nil if there is nothing to report. since is w.reported from when the
+// caller began to wait, so that calls which overlap all hear of a failure.
+func (w *Writer) takeReport(since, pending int, cause error) error {
 	r := w.report
 	w.report, w.stats.BytesHeld = report{}, w.stats.BytesHeld-r.held
-	if w.announce(); r.failed == 0 && pending == 0 && r.damage == nil {
+	if w.reported += r.failed; r.failed > 0 {
+		w.sample = r.first
+	}
+	e := &Error{Failed: w.reported - since, Failures: r.failures, Pending: pending, Cause: cause, Damage: r.damage}
+	if w.announce(); e.Failed > 0 {
+		e.first = w.sample
+	} else if pending == 0 && r.damage == nil {
 		return nil
 	}
-	return &Error{Failed: r.failed, Failures: r.failures, Pending: pending, Cause: cause, Damage: r.damage, first: r.first}
+	return e
 }

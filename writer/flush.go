@@ -22,8 +22,9 @@ func (w *Writer) Flush(ctx context.Context) error {
 	if w.closed {
 		return w.fail("flush", ErrClosed, nil)
 	}
+	since := w.reported
 	pending, cause := w.drain(ctx)
-	return w.takeReport(pending, cause)
+	return w.takeReport(since, pending, cause)
 }
 
 // drain flushes, and waits for the batches that there are now.
@@ -76,6 +77,7 @@ func (w *Writer) Close(ctx context.Context) error {
 		w.mu.Unlock()
 		return nil
 	}
+	since := w.reported
 	w.closed = true
 	w.announce()
 	_, cause := w.drain(ctx)
@@ -88,7 +90,7 @@ func (w *Writer) Close(ctx context.Context) error {
 	w.notify(failures)
 	w.mu.Lock()
 	w.noteFailures(failures)
-	err := w.takeReport(pending, cause)
+	err := w.takeReport(since, pending, cause)
 	w.mu.Unlock()
 	if w.journal != nil {
 		if closeErr := w.journal.Close(); closeErr != nil {

@@ -63,6 +63,6 @@ func checkSkew(ctx context.Context, t driver.Transport, limit time.Duration) err
 }
 
 func skewError(skew time.Duration, way string, limit time.Duration) error {
-	return fmt.Errorf("%w: this machine is at least %v %s the servers, and the limit is %v (MaxSkew), "+
+	return fmt.Errorf("%w: this machine is at least %v %s the servers, and the limit is %v (MaxSkew, or --max-skew), "+
 		"so writes stamped here would not be in order with others", ErrClockSkew, skew.Round(100*time.Millisecond), way, limit)
 }

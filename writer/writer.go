@@ -49,6 +49,9 @@ type Writer struct {
 	// progress, if anyone waits, is closed when a batch has made an attempt.
 	progress chan struct{}
 	report   report
+	// reported counts the failures that a Flush has taken, of which sample is one.
+	reported int
+	sample   Failure
 	stats    Stats
 }
 

@@ -139,7 +139,7 @@ func (p plan) load(ctx context.Context, cluster *realhbase.Cluster) error {
 	if err := bench.Create(ctx, client); err != nil {
 		return err
 	}
-	if err := bench.Fill(ctx, client, p.rows); err != nil {
+	if err := bench.Fill(ctx, bench.Remora(client, 0), p.rows); err != nil {
 		return err
 	}
 	return cluster.Flush(bench.Table)

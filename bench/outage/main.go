@@ -99,7 +99,7 @@ func setStage(ctx context.Context, cluster *realhbase.Cluster) (s stage, err err
 		return s, err
 	}
 	defer client.Close()
-	if err := errors.Join(bench.Create(ctx, client), bench.Fill(ctx, client, rows), cluster.Flush(bench.Table)); err != nil {
+	if err := errors.Join(bench.Create(ctx, client), bench.Fill(ctx, bench.Remora(client, 0), rows), cluster.Flush(bench.Table)); err != nil {
 		return s, err
 	}
 	if _, s.victim, err = cluster.MetaServer(); err != nil {

@@ -2,6 +2,9 @@ package simulated
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -161,5 +164,40 @@ func TestSlowPageDelaysOnlyItsScan(t *testing.T) {
 			w.takes(0, 0, nil, func() error { return scan(table, w.far) })
 		}
 		slow.Wait()
+	})
+}
+
+// H4.
+func TestCallsFollowWholesaleRegionChanges(t *testing.T) {
+	simulate(t, func(w *world) {
+		var keys []string
+		for i := range 256 {
+			keys = append(keys, fmt.Sprintf("%03d", i))
+		}
+		w.CreateTableFrom(hbase.TableSchema{Name: "many", Families: []hbase.Family{{Name: "d"}}}, keys[1:]...)
+		table := w.connect("").Table("many")
+		var c tally
+		change := func(do func(table, key string), key string) {
+			do("many", key)
+			for range 4 {
+				key := keys[rand.N(len(keys))]
+				c.Go(func() {
+					w.takes(0, time.Second, nil, func() error { return errors.Join(put(table, key), get(table, key), scan(table, key)) })
+				})
+			}
+			time.Sleep(time.Millisecond)
+		}
+		for _, phase := range []func(i int){
+			func(i int) { change(w.MergeRegions, keys[i/8*8]) },
+			func(i int) { change(w.SplitRegion, keys[i]) },
+			func(i int) { change(w.MoveRegion, keys[i*37%256]) },
+		} {
+			for i := range keys {
+				if i%8 != 0 {
+					phase(i)
+				}
+			}
+		}
+		c.Wait()
 	})
 }

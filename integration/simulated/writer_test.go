@@ -260,3 +260,19 @@ func TestFullJournalMakesAddWait(t *testing.T) {
 		w.want(buffer.Close(background), nil)
 	})
 }
+
+func TestFlushesThatOverlapAllHearOfAFailure(t *testing.T) {
+	simulate(t, func(w *world) {
+		buffer := w.open(writer.Config{})
+		w.Inject(remoratest.Fault{Delay: 10 * time.Millisecond})
+		w.want(buffer.Put(background, "r", hbase.Values{"missing:q": nil}), nil)
+		var c tally
+		for range 3 {
+			c.Go(func() {
+				w.takes(0, time.Second, hbase.ErrFamilyNotFound, func() error { return buffer.Flush(background) })
+			})
+		}
+		c.Wait()
+		w.want(buffer.Close(background), nil)
+	})
+}

@@ -21,7 +21,7 @@ func Create(ctx context.Context, client *remora.Client) error {
 }
 
 // Fill writes the table's rows.
-func Fill(ctx context.Context, client *remora.Client, rows int) error {
+func Fill(ctx context.Context, client Client, rows int) error {
 	const step = 4 * batchRows
 	values := make([]Values, step)
 	for first := 0; first < rows; first += step {
@@ -30,7 +30,7 @@ func Fill(ctx context.Context, client *remora.Client, rows int) error {
 			keys = append(keys, Key(first+i))
 			values[i].fill(keys[i])
 		}
-		if err := Remora(client, 0).PutMany(ctx, keys, values); err != nil {
+		if err := client.PutMany(ctx, keys, values); err != nil {
 			return err
 		}
 	}

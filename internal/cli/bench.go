@@ -50,7 +50,7 @@ This creates the table ` + bench.Table + ` with 32 regions, fills it with rows o
 						}()
 					}
 					fmt.Fprintf(a.stderr, "loading %d rows into %s\n", opts.Rows, bench.Table)
-					if err := bench.Fill(ctx, client, opts.Rows); err != nil {
+					if err := bench.Fill(ctx, bench.Remora(client, 0), opts.Rows); err != nil {
 						return err
 					}
 				}

@@ -24,8 +24,9 @@ const typeHelp = "a column's Java type, as `COLUMN=TYPE`: byte, short, int, long
 
 func (a *app) importCommand() *cobra.Command {
 	var (
-		opts  datafile.Options
-		types []string
+		opts   datafile.Options
+		types  []string
+		buffer writer.Config
 	)
 	cmd := &cobra.Command{
 		Use:   "import TABLE FILE",
@@ -56,7 +57,7 @@ line wins. An import that was interrupted can be run again.`,
 				}
 				bar := a.startProgress(size)
 				defer bar.stop()
-				return load(ctx, client, args[0], bar.counting(in), opts, bar)
+				return load(ctx, client, args[0], bar.counting(in), opts, buffer, bar)
 			})
 		},
 	}
@@ -66,10 +67,11 @@ line wins. An import that was interrupted can be run again.`,
 	flags.StringArrayVar(&types, "type", nil, typeHelp)
 	flags.BoolVar(&opts.SkipEmpty, "skip-empty", false, "write no cell for an empty field")
 	flags.BoolVar(&opts.Raw, "raw", false, `store each field's bytes as they are, without reading \xNN`)
+	addSkewFlag(cmd, &buffer)
 	return cmd
 }
 
-func load(ctx context.Context, client *remora.Client, table string, in io.Reader, opts datafile.Options, bar *progress) error {
+func load(ctx context.Context, client *remora.Client, table string, in io.Reader, opts datafile.Options, buffer writer.Config, bar *progress) error {
 	schema, err := admin.New(client).DescribeTable(ctx, table)
 	if err != nil {
 		return err
@@ -90,11 +92,12 @@ func load(ctx context.Context, client *remora.Client, table string, in io.Reader
 		bar.say(fmt.Sprintf("line %d: %v", line, why))
 	}
 	// The file is the journal: whatever is lost is reported, and can be loaded again.
-	w, err := writer.Open(ctx, client, table, writer.Config{MemoryOnly: true, OnFailure: func(f writer.Failure) {
+	buffer.MemoryOnly, buffer.OnFailure = true, func(f writer.Failure) {
 		if e, ok := errors.AsType[*hbase.OpError](f.Err); !ok || e.Op != "close" {
 			refuse(f.Tag, f.Err)
 		}
-	}})
+	}
+	w, err := writer.Open(ctx, client, table, buffer)
 	if err != nil {
 		return err
 	}

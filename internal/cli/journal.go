@@ -77,5 +77,10 @@ func (a *app) replayCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().BoolVar(&cfg.RetryRejected, "rejected", false, "also try again the writes that were set aside")
+	addSkewFlag(cmd, &cfg)
 	return cmd
+}
+
+func addSkewFlag(cmd *cobra.Command, cfg *writer.Config) {
+	cmd.Flags().DurationVar(&cfg.MaxSkew, "max-skew", 0, "how far this machine's clock can be from the servers' (default 5s)")
 }

@@ -5,9 +5,12 @@ import (
 	"compress/gzip"
 	"fmt"
 	"io"
+	"reflect"
 	"strings"
 	"testing"
 	"unicode/utf16"
+
+	"github.com/remora-hbase/remora/hbase"
 )
 
 // read writes each line as "key column=value ...", or as its number and its fault.
@@ -146,4 +149,25 @@ func FuzzTypes(f *testing.F) {
 			}
 		}
 	})
+}
+
+// What export has written must load in every later release.
+func TestFormatVersion1(t *testing.T) {
+	for text, stamp := range map[string]hbase.Timestamp{
+		`{"key":"u\\x00","cells":{"d:q":"=\\x5C"}}`:                           {},
+		`{"key":"u\\x00","cells":{"d:q":[{"timestamp":7,"value":"=\\x5C"}]}}`: hbase.At(7),
+		"key,column,value\nu\\x00,d:q,\\x3D\\x5C\n":                           {},
+		"key\tcolumn\ttimestamp\tvalue\nu\\x00\td:q\t7\t\\x3D\\x5C\n":         hbase.At(7),
+	} {
+		want, lines := hbase.NewPut("u\x00").Set("d:q", []byte(`=\`)), 0
+		want.Edits[0].Timestamp = stamp
+		for line, err := range Read(strings.NewReader(text), Options{Key: "key", Families: []string{"d"}}) {
+			if lines++; err != nil || !reflect.DeepEqual(line.Put, want) {
+				t.Errorf("%s gave %+v, %v", text, line, err)
+			}
+		}
+		if lines != 1 {
+			t.Errorf("%s has %d lines", text, lines)
+		}
+	}
 }

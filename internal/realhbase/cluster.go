@@ -60,8 +60,8 @@ type Cluster struct {
 	// Dir holds the configuration, data and logs until Stop.
 	Dir string
 
-	java javaClient
-	hdfs []*Daemon
+	java           javaClient
+	hdfs, standbys []*Daemon
 }
 
 // Start returns a cluster that is ready to serve. On Linux its processes end
@@ -185,6 +185,21 @@ func (c *Cluster) Daemons() []*Daemon {
 	return append([]*Daemon{c.ZooKeeper, c.Master}, c.RegionServers...)
 }
 
+// StartStandby starts a second master, which waits for the first to fail.
+func (c *Cluster) StartStandby(ctx context.Context) (*Daemon, error) {
+	ports, err := freePorts(1)
+	if err != nil {
+		return nil, err
+	}
+	args := c.Master.args
+	d := &Daemon{
+		Name: "standby", Host: c.Master.Host, Port: ports[0], readyLine: "Another master is the active master", log: filepath.Join(c.Dir, "standby.log"),
+		args: slices.Insert(slices.Clone(args), len(args)-1, fmt.Sprint("-Dhbase.master.port=", ports[0])),
+	}
+	c.standbys = append(c.standbys, d)
+	return d, d.Restart(ctx)
+}
+
 // URL names the cluster by its ZooKeeper.
 func (c *Cluster) URL() string { return "hbase+zk://" + c.ZooKeeper.Addr() + "/hbase" }
 
@@ -196,7 +211,7 @@ func (c *Cluster) ConfDir() string { return filepath.Join(c.Dir, "conf") }
 
 // Stop kills every process and removes the cluster's files.
 func (c *Cluster) Stop() {
-	for _, d := range slices.Concat(c.Daemons(), c.hdfs, []*Daemon{c.java.daemon}) {
+	for _, d := range slices.Concat(c.Daemons(), c.hdfs, c.standbys, []*Daemon{c.java.daemon}) {
 		if d != nil {
 			d.Kill()
 		}

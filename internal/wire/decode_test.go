@@ -252,9 +252,11 @@ func FuzzDecodeSingle(f *testing.F) {
 	f.Add(body, cells)
 	f.Add(Marshal(&pb.GetResponse{Result: result(sampleRow, true, nil)}), []byte{})
 	f.Fuzz(func(t *testing.T, body, cells []byte) {
-		o, err := DecodeSingle(&Reply{Body: body, Cells: cells}, "", Plain)
-		if wantMalformed(t, err); (o.Row.Key == "") != (len(o.Row.Cells) == 0) {
-			t.Fatalf("got %+v", o.Row)
+		for shape := range conditionalMulti + 1 {
+			o, err := DecodeSingle(&Reply{Body: body, Cells: cells}, "", shape)
+			if wantMalformed(t, err); (o.Row.Key == "") != (len(o.Row.Cells) == 0) {
+				t.Fatalf("got %+v", o.Row)
+			}
 		}
 	})
 }

@@ -113,6 +113,20 @@ func TestSlotsFollowTheRoundTrip(t *testing.T) {
 	})
 }
 
+// Small requests would each wait behind the others, and so look like slow actions.
+func TestServerShortOfCPUGetsFullMultis(t *testing.T) {
+	bothLanes(t, func(t *testing.T, write bool) {
+		m := &model{perRequest: 500 * us, perAction: 3 * ms}
+		regions := regionsOf(m.start(t), 16)
+		var l load
+		l.loop(t, regions, write, 32, 50)
+		m.with(func() { m.handlers, m.perAction, m.sizes = make(chan struct{}, 1), 100*us, nil })
+		if l.loop(t, regions, write, 32, 500); len(m.sizes) > 32*500/8 {
+			t.Errorf("%d calls made %d requests", 32*500, len(m.sizes))
+		}
+	})
+}
+
 // One handler would take 32 callers 64 ms each.
 func TestSlowActionsGetMoreHandlers(t *testing.T) {
 	bothLanes(t, func(t *testing.T, write bool) {

@@ -1,6 +1,7 @@
 package rpc
 
 import (
+	"math"
 	"time"
 )
 
@@ -36,18 +37,23 @@ const (
 )
 
 // A pace is what a lane has measured of its server. It splits a round trip into
-// the network's floor and the server's time per action. Neither grows merely
-// because Multis do, so a server that is short of CPU gets fuller Multis rather
-// than more of them.
+// the network's floor and the server's time per action.
+//
+// Only time that an action spends on a disk or a log is worth more requests at once.
+// Time behind our own other requests is not: a server that is short of CPU would get
+// ever more and smaller ones. So the time that counts is the least of late, or else half
+// the mean, discounted by the root of the requests in flight.
 type pace struct {
 	// floors are the quickest round trips of the last few periods, with the
 	// present one first, and floor is the least. Zero is unknown.
 	floors [8]time.Duration
 	floor  time.Duration
-	// These are moving averages: the server's time for an action, and the
-	// actions in a request.
-	perAction time.Duration
-	actions   float32
+	// These are moving averages: the server's time for an action, the same once
+	// discounted, and the actions in a request.
+	perAction, discounted time.Duration
+	actions               float32
+	// least is the lowest time for an action in this period and in the last.
+	least [2]time.Duration
 
 	lastRequest time.Time
 }
@@ -63,10 +69,12 @@ func (p *pace) observeTrip(rtt time.Duration) {
 	p.floors[0], p.floor = quicker(p.floors[0], rtt), quicker(p.floor, rtt)
 }
 
-func (p *pace) observeWork(rtt time.Duration, actions int) {
+func (p *pace) observeWork(rtt time.Duration, actions, inFlight int) {
 	// The cap keeps one pause for garbage collection from counting for much.
 	sample := min((rtt-p.floor)/time.Duration(actions), 2*maxParallel*parallelStep)
 	p.perAction += (sample - p.perAction) / 16
+	p.discounted += (time.Duration(float64(sample)/math.Sqrt(float64(max(inFlight, 1)))) - p.discounted) / 16
+	p.least[0] = quicker(p.least[0], max(sample, 1))
 	p.actions += (float32(actions) - p.actions) / 4
 }
 
@@ -76,14 +84,17 @@ func (p *pace) nextPeriod() {
 		return
 	}
 	copy(p.floors[1:], p.floors[:])
-	p.floors[0], p.floor = 0, 0
+	p.floors[0], p.floor, p.least = 0, 0, [2]time.Duration{0, p.least[0]}
 	for _, floor := range p.floors {
 		p.floor = quicker(p.floor, floor)
 	}
 }
 
 // parallel returns how many requests the server should be running at once.
-func (p *pace) parallel() int { return min(max(int(p.perAction/parallelStep), 1), maxParallel) }
+func (p *pace) parallel() int {
+	waiting := max(p.discounted/2, min(quicker(p.least[0], p.least[1]), p.perAction))
+	return min(max(int(waiting/parallelStep), 1), maxParallel)
+}
 
 func (p *pace) networkSteps() int {
 	return min(int((p.floor+networkStep/2)/networkStep), maxNetworkSteps)

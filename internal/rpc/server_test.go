@@ -102,8 +102,13 @@ func (m *model) handle(e *faultproxy.Exchange) {
 	}
 	e.Result = wire.Marshal(&reply)
 
-	m.handlers <- struct{}{}
-	defer func() { <-m.handlers }()
+	var (
+		handlers chan struct{}
+		work     time.Duration
+	)
+	m.with(func() { handlers, work = m.handlers, m.perRequest+time.Duration(len(regions))*m.perAction })
+	handlers <- struct{}{}
+	defer func() { <-handlers }()
 	var blocked bool
 	m.with(func() {
 		if len(regions) > 0 {
@@ -116,7 +121,7 @@ func (m *model) handle(e *faultproxy.Exchange) {
 	if blocked {
 		<-m.unblock
 	}
-	time.Sleep(m.perRequest + time.Duration(len(regions))*m.perAction)
+	time.Sleep(work)
 }
 
 // do makes one call, and returns it with the time that it took.

@@ -78,7 +78,7 @@ func (l *lane) answered(f *flight, now time.Time) {
 	rtt := now.Sub(f.start)
 	l.pace.observeTrip(rtt)
 	if len(f.calls) > 0 && !f.apart {
-		l.pace.observeWork(rtt, len(f.calls))
+		l.pace.observeWork(rtt, len(f.calls), l.slotsUsed)
 	}
 	l.watch.rescues = min(l.watch.rescues+len(f.calls), maxRescues)
 	for _, s := range f.regions {

@@ -28,8 +28,8 @@ linters:
       disabled-checks: [mapKey] # test tables use spaces in keys on purpose
     misspell:
       locale: UK
-      # Go and HBase spell these their own way.
-      ignore-rules: [canceled, color, initialization, serialized, initialized]
+      # Go, Maven and HBase spell these their own way.
+      ignore-rules: [artifact, behavior, canceled, color, initialization, serialized, initialized]
     nolintlint:
       require-explanation: true
       require-specific: true

@@ -101,7 +101,7 @@ func (d *draft) readSite(path string) error {
 		value, err := site.Get(key)
 		return key, value, err
 	}); err != nil {
-		return fmt.Errorf("%s: %w", path, err)
+		return fmt.Errorf("%s: %w", site.Path, err)
 	}
 	return nil
 }

@@ -109,9 +109,9 @@ func readNumber(r *reader) Filter {
 	typ, text, _ := strings.Cut(r.take(quoted, "a number such as 'int:30'"), ":")
 	bits := map[string]int{"byte": 8, "short": 16, "int": 32, "long": 64, "float": 32, "double": 64}[typ]
 	whole, err := strconv.ParseInt(text, 10, bits)
-	var real float64
+	var floating float64
 	if typ == "float" || typ == "double" {
-		real, err = strconv.ParseFloat(text, bits)
+		floating, err = strconv.ParseFloat(text, bits)
 	}
 	switch {
 	case bits == 0:
@@ -119,9 +119,9 @@ func readNumber(r *reader) Filter {
 	case err != nil:
 		r.refuse(fmt.Errorf("%.40q is not a Java %s", text, typ))
 	case typ == "float":
-		return Number(column, op, float32(real))
+		return Number(column, op, float32(floating))
 	case typ == "double":
-		return Number(column, op, real)
+		return Number(column, op, floating)
 	}
 	return integer(column, op, whole, max(bits, 8))
 }

@@ -38,7 +38,7 @@ func checkSkew(ctx context.Context, t driver.Transport, limit time.Duration) err
 			}
 		}
 		if err != nil || newest.IsZero() {
-			return nil //nolint:nilerr // a writer needs no master
+			return nil // a writer needs no master
 		}
 		// The servers are ahead by at least the one, and at most the other.
 		least, most := time.Until(newest), newest.Sub(asked)+reportEvery

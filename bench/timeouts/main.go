@@ -192,12 +192,13 @@ func runTrials(trials []trial, fault timeline.Fault, out *tabwriter.Writer) (wro
 		}
 		off := float64(took[i]-t.predicted) / float64(max(t.predicted, time.Millisecond))
 		verdict := fmt.Sprintf("%+.0f%%", 100*off)
+		switch {
 		// A call that gives up at once, or never, has no time to compare.
-		if t.predicted == 0 && took[i] < 250*time.Millisecond || t.predicted == timeline.Forever && errors.Is(errs[i], errRunning) {
+		case t.predicted == 0 && took[i] < 250*time.Millisecond || t.predicted == timeline.Forever && errors.Is(errs[i], errRunning):
 			verdict = "-"
-		} else if t.client == "remora" && fault == timeline.FrozenMeta && off < 0 && errs[i] == nil {
+		case t.client == "remora" && fault == timeline.FrozenMeta && off < 0 && errs[i] == nil:
 			verdict += " (an attempt that joins an older lookup ends sooner)"
-		} else if off > 0.15 || off < -0.15 || errs[i] != nil {
+		case off > 0.15 || off < -0.15 || errs[i] != nil:
 			wrong, verdict = wrong+1, fmt.Sprint(verdict, " WRONG ", errs[i])
 		}
 		fmt.Fprintf(out, "%s\t%s\t%s\t%s\t%s\t%s\t%s\n", fault, t.client, t.setting.name, t.op, timeline.Text(t.predicted), timeline.Text(took[i]), verdict)

@@ -70,7 +70,7 @@ func (w *world) dial(query string) (*remora.Client, error) {
 		w.sockets = append(w.sockets, &socket{Conn: conn})
 		return w.sockets[len(w.sockets)-1], nil
 	}
-	client, err := remora.ConnectConfig(w.T.Context(), cfg)
+	client, err := remora.ConnectConfig(w.Context(), cfg)
 	if err == nil {
 		w.Cleanup(client.Close)
 	}

@@ -59,7 +59,7 @@ func (a *app) incrCommand() *cobra.Command {
 			}
 			amount, err := strconv.ParseInt(words[2], 10, 64)
 			if err != nil {
-				return fmt.Errorf("N is %.40q, which is not a whole number of 64 bits", words[2])
+				return fmt.Errorf("the amount %.40q is not a whole number of 64 bits", words[2])
 			}
 			return a.once(cmd, func(ctx context.Context, client *remora.Client) error {
 				total, err := client.Table(args[0]).Increment(ctx, words[0], words[1], amount)

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -66,14 +67,28 @@ func Read(r io.Reader, opts Options) iter.Seq2[Line, error] {
 		p := &parser{Options: opts, yield: func(l Line) bool { return yield(l, nil) }}
 		// The decoder gives any error again at the next read.
 		head, _ := text.Peek(headSize)
+		if bytes.Contains(head, []byte("\r")) && !bytes.Contains(head, []byte("\n")) {
+			text = bufio.NewReaderSize(carriageReturns{text}, headSize)
+			head, _ = text.Peek(headSize)
+		}
 		read := p.readTable
-		if start := bytes.TrimSpace(head); bytes.HasPrefix(start, []byte("{")) || bytes.HasPrefix(start, []byte("[")) && !p.hasHeader(head) {
+		if bytes.HasPrefix(bytes.TrimSpace(head), []byte("{")) || !p.hasHeader(head) && jsonLine.Match(head) {
 			read = p.readJSON
 		}
 		if err := read(text, head); err != nil {
 			yield(Line{}, err)
 		}
 	}
+}
+
+var jsonLine = regexp.MustCompile(`(?m)^[ \t]*(\{"|\[\s*\{)`)
+
+// carriageReturns reads a file whose lines end as a Macintosh spreadsheet ends them.
+type carriageReturns struct{ io.Reader }
+
+func (c carriageReturns) Read(b []byte) (int, error) {
+	n, err := c.Reader.Read(b)
+	return copy(b, bytes.ReplaceAll(b[:n], []byte("\r"), []byte("\n"))), err
 }
 
 type parser struct {

@@ -58,6 +58,8 @@ var spellings = map[string]string{
 	"byte-order mark":  "\ufeff" + clean,
 	"UTF-16":           string(inUTF16(clean)),
 	"CRLF":             strings.ReplaceAll(clean, "\n", "\r\n"),
+	"CR":               strings.ReplaceAll(clean, "\n", "\r"),
+	"a point":          strings.Replace(clean, "7", "7.0", 1),
 	"semicolons":       "sep=;\nid;name;e:age\nu1;Zoë, Z;7\nu2;;\n",
 	"tabs":             "id\tname\te:age\nu1\tZoë, Z\t7\nu2\t\t",
 	"capitals":         strings.Replace(clean, "id,name,e:age", "ID,Name,E:AGE", 1),
@@ -81,7 +83,7 @@ func TestFaultsAreNamed(t *testing.T) {
 	for text, says := range map[string]string{
 		"":                                   "stop: the file is empty",
 		"name,age\nAda,1\n":                  `stop: no header names the key "id"`,
-		"id,age\ru1,1\r":                     "bare carriage return",
+		"# title\n" + `{"id":1,"age":7.0}`:   "line 1: it is not one whole JSON object",
 		"id,age,age\n":                       `stop: line 1: the header names "age" twice`,
 		"id,aeg\n":                           `--type names "age"`,
 		"x\nid,age\n\nu1\n":                  "line 4: it has 1 fields, and the header has 2",
@@ -116,6 +118,17 @@ func TestEndlessLineIsRefused(t *testing.T) {
 		if got := read(io.MultiReader(strings.NewReader(start), endless{}), "id"); !strings.Contains(got, "past the limit of 64 MiB") {
 			t.Errorf("%q gave %.200q", start, got)
 		}
+	}
+}
+
+func TestDatesMustBeUnambiguous(t *testing.T) {
+	for _, text := range []string{"2024-03-05", "2024/3/5", "5 mar 2024", "March 5, 2024", "2024-03-05 00:00", "2024-03-05T01:00:00+01:00"} {
+		if got, err := parseTime(text); err != nil || got.Unix() != 1709596800 {
+			t.Errorf("%s is %v, %v", text, got, err)
+		}
+	}
+	if got, err := parseTime("05/03/2024"); err == nil {
+		t.Errorf("a date of either order is %v", got)
 	}
 }
 

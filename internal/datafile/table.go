@@ -89,7 +89,7 @@ func (p *parser) readTable(text *bufio.Reader, head []byte) error {
 		fields, err := r.Read()
 		bad, isBad := errors.AsType[*csv.ParseError](err)
 		switch {
-		case err == io.EOF:
+		case errors.Is(err, io.EOF):
 			return nil
 		case in.taken > MaxLine:
 			return fmt.Errorf("after line %d: %w; is a quote left open?", number, errTooLong)
@@ -116,15 +116,12 @@ func (p *parser) readTable(text *bufio.Reader, head []byte) error {
 
 func (p *parser) noHeader(text *bufio.Reader, head []byte) error {
 	first, _, _ := bytes.Cut(bytes.TrimSpace(head), []byte("\n"))
-	why := fmt.Sprintf("the file begins %.100q", first)
 	if _, err := text.Peek(len(head) + 1); err != nil && err != io.EOF && !errors.Is(err, bufio.ErrBufferFull) {
 		return err
 	} else if len(first) == 0 {
 		return errors.New("the file is empty")
-	} else if bytes.Contains(bytes.TrimSpace(first), []byte("\r")) {
-		why = "its lines end in a bare carriage return, and need a line feed"
 	}
-	return fmt.Errorf("no header names the key %q and another column, between commas, tabs, semicolons or bars (%s); pass --key", p.Key, why)
+	return fmt.Errorf("no header names the key %q and another column, between commas, tabs, semicolons or bars (the file begins %.100q); pass --key", p.Key, first)
 }
 
 // check fails a record that does not have the header's shape.
@@ -163,9 +160,7 @@ func (p *parser) converter(h header) (func(fields []string) error, error) {
 			continue
 		}
 		c, err := p.column(name)
-		if strings.Contains(name, "\r") {
-			err = errors.New("the file's lines end in a bare carriage return, and need a line feed")
-		} else if err == nil && (seen[c.name] || name == names[h.key]) {
+		if err == nil && (seen[c.name] || name == names[h.key]) {
 			err = fmt.Errorf("the header names %.100q twice", name)
 		}
 		if columns[i], seen[c.name] = c, true; err != nil {

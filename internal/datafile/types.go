@@ -44,6 +44,9 @@ func integer(name string, width int) Type {
 	return Type{
 		name: name, example: "-12",
 		encode: func(text string) ([]byte, error) {
+			if whole, fraction, _ := strings.Cut(text, "."); fraction == "0" || fraction == "00" { // 1.000 could be a thousand
+				text = whole
+			}
 			n, err := strconv.ParseInt(text, 10, 8*width)
 			return jbytes.Int64(n)[8-width:], err
 		},
@@ -71,12 +74,15 @@ func floating[F float32 | float64](name string, bits int, encode func(F) []byte,
 	}
 }
 
-// parseTime takes only dates that begin with the year, since 01/02 could be either of two.
+// parseTime takes no date that begins with the day or the month as a number, since 01/02
+// could be either of two.
 func parseTime(text string) (t time.Time, err error) {
-	text = strings.Replace(strings.ReplaceAll(strings.ToUpper(text), "/", "-"), " ", "T", 1)
-	for _, layout := range []string{"2006-1-2T15:04:05Z07:00", "2006-1-2T15:04:05", "2006-1-2T15:04Z07:00", "2006-1-2T15:04", "2006-1-2"} {
-		if t, err = time.Parse(layout, text); err == nil {
-			break
+	text = strings.ReplaceAll(strings.ToUpper(text), "/", "-")
+	for _, date := range []string{"2006-1-2", "2006.1.2", "2 Jan 2006", "2-Jan-2006", "2 January 2006", "Jan 2, 2006", "January 2, 2006"} {
+		for _, clock := range []string{"T15:04:05Z07:00", "", "T15:04:05", "T15:04Z07:00", "T15:04", " 15:04:05Z07:00", " 15:04:05", " 15:04"} {
+			if t, err = time.Parse(date+clock, text); err == nil {
+				return t, nil
+			}
 		}
 	}
 	return t, err

@@ -92,7 +92,8 @@ func (s *session) forwardRequests(server io.Writer, client io.Reader) {
 		s.requests[e.Header.GetCallId()] = e
 		s.mu.Unlock()
 		if s.edit != nil && *s.edit != nil {
-			(*s.edit)(e.Method(), held.Bytes()[bytes.Index(held.Bytes(), e.Param):][:len(e.Param)])
+			before, _, _ := bytes.Cut(held.Bytes(), e.Param)
+			(*s.edit)(e.Method(), held.Bytes()[len(before):][:len(e.Param)])
 		}
 		_, err := held.WriteTo(server)
 		return err == nil

@@ -2,9 +2,11 @@ package journal
 
 import (
 	"os"
-	"reflect"
 	"testing"
 	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/remora-hbase/remora/hbase"
 	"github.com/remora-hbase/remora/internal/record"
@@ -31,7 +33,7 @@ func TestFormatVersion1(t *testing.T) {
 	put := hbase.NewPut("put").SetAt("d:a", 1000, []byte("x")).SetAt("d:b", 7, []byte("y"))
 	put.TTL, put.Durability, put.Priority, put.Attributes = time.Hour, hbase.FsyncWAL, 5, hbase.Attributes{"name": []byte("value")}
 	want := []*hbase.Mutation{put, hbase.NewDelete("row").At(1001), hbase.NewDeleteVersion("version", "d:a", 9), hbase.NewPut("rejected").SetAt("e:q", 1002, []byte("z"))}
-	if !reflect.DeepEqual(got, want) || len(damage)+len(more) > 0 {
-		t.Errorf("got %+v, with damage %v and %v", got, damage, more)
+	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" || len(damage)+len(more) > 0 {
+		t.Errorf("with damage %v and %v:\n%s", damage, more, diff)
 	}
 }

@@ -21,10 +21,12 @@ func (t *Table) Fill(limit retry.Limit) ([]*rpc.Server, error) {
 		l, page, err := t.read(limit, Probe{Before: true}, from, false, math.MaxInt32)
 		if err != nil {
 			return nil, err
-		} else if page.rows == 0 && from == tableStart(t.name) {
+		}
+		if page.rows == 0 && from == tableStart(t.name) {
 			t.locator.Forget(t.name)
 			return nil, retry.Final(hbase.ErrTableNotFound)
-		} else if l != nil || page.rows == 0 || page.last == from {
+		}
+		if l != nil || page.rows == 0 || page.last == from {
 			break
 		}
 		from = page.last

@@ -24,6 +24,9 @@ const (
 
 // A Site is a set of properties.
 type Site struct {
+	// Path is the file that was loaded.
+	Path string
+
 	values map[string]string
 	final  map[string]bool
 
@@ -53,7 +56,7 @@ func Load(path string) (*Site, error) {
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		path = filepath.Join(path, "hbase-site.xml")
 	}
-	s := &Site{values: map[string]string{}, final: map[string]bool{}}
+	s := &Site{Path: path, values: map[string]string{}, final: map[string]bool{}}
 	text, err := s.read(path)
 	if err != nil {
 		return nil, err

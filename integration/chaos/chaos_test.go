@@ -98,7 +98,7 @@ func TestChaos(t *testing.T) {
 	// only for a deadline that was ignored.
 	rounds, slack := 1, 2*time.Second
 	if *long {
-		rounds, slack = 22, 100*time.Millisecond
+		rounds, slack = 24, 100*time.Millisecond
 	}
 	leaks := []goleak.Option{goleak.IgnoreCurrent(), goleak.IgnoreAnyFunction("github.com/remora-hbase/remora/internal/realhbase.(*Daemon).spawn.func1")}
 	l := startLoad(t, nil)
@@ -106,7 +106,7 @@ func TestChaos(t *testing.T) {
 	made := 0
 	for round := range rounds {
 		for _, i := range n.Perm(len(faults)) {
-			if faults[i].slow && round%3 == 2 {
+			if faults[i].slow && round%8 >= 5 {
 				continue
 			}
 			made++

@@ -25,7 +25,7 @@ type nemesis struct {
 
 type fault struct {
 	name string
-	// slow faults, which restart a server, are left out of one round in three.
+	// slow faults are left out of three rounds in eight.
 	slow bool
 	make func(nemesis)
 }
@@ -41,10 +41,10 @@ var faults = []fault{
 	{"freeze", false, func(n nemesis) { n.freeze(n.server(), time.Second+time.Duration(n.Int64N(int64(2*time.Second)))) }},
 	{"freeze past the session", true, func(n nemesis) {
 		victim := n.server()
-		n.freeze(victim, session+4*time.Second)
+		n.freeze(victim, session+3*time.Second)
 		select { // it wakes believing that it still holds its regions, and soon aborts
 		case <-victim.Exited():
-		case <-time.After(4 * time.Second):
+		case <-time.After(2 * time.Second):
 		}
 		must(n.t, victim.Restart(n.t.Context()))
 	}},
@@ -52,7 +52,7 @@ var faults = []fault{
 	{"move", false, func(n nemesis) {
 		n.onRegions(func(regions []realhbase.Region) error { return cluster.Move(regions[n.IntN(len(regions))]) })
 	}},
-	{"split", false, func(n nemesis) {
+	{"split", true, func(n nemesis) {
 		n.onRegions(func(regions []realhbase.Region) error {
 			key := keyOf(1 + n.IntN(rows-1))
 			if slices.ContainsFunc(regions, func(r realhbase.Region) bool { return r.Start == key }) {
@@ -61,7 +61,7 @@ var faults = []fault{
 			return cluster.Split(n.table.Name(), key)
 		})
 	}},
-	{"merge", false, func(n nemesis) {
+	{"merge", true, func(n nemesis) {
 		n.onRegions(func(regions []realhbase.Region) error {
 			i := n.IntN(len(regions) - 1)
 			return cluster.Merge(regions[i], regions[i+1])

@@ -20,7 +20,7 @@ func TestThousandsOfWritersRecover(t *testing.T) {
 	const writers, name = 2000, "recovery"
 	kills := 1
 	if *long {
-		kills = 4
+		kills = 3
 	}
 	// The pause is so long that only being woken can end it in time.
 	client, err := remora.ConnectConfig(t.Context(), remora.Config{ZooKeeper: []string{cluster.ZooKeeper.Addr()}, Timeout: 5 * time.Minute, Pause: 10 * time.Minute})

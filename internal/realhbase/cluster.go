@@ -127,7 +127,7 @@ func (c *Cluster) plan(classpath string, opts Options) error {
 		"org.apache.zookeeper.server.ZooKeeperServerMain", filepath.Join(c.ConfDir(), "zoo.cfg"))
 	c.ZooKeeper.Host = loopback
 	c.Master = daemon("master", ports[1], "Master has completed initialization", "-Xmx1g", quickJIT, smallGC,
-		"org.apache.hadoop.hbase.master.HMaster", "start")
+		"org.apache.hadoop.hbase.master.HMaster", "-Dzookeeper.session.timeout=600000", "start") // only a test is to end it
 	c.java.daemon = daemon("client", 0, "", "-Xmx1g", quickJIT, smallGC, "Control")
 
 	host := "localhost"

@@ -112,7 +112,7 @@ func TestChaos(t *testing.T) {
 			made++
 			start, calls, failures := time.Now(), l.calls.Load(), l.failures.Load()
 			faults[i].make(n)
-			time.Sleep(500 * time.Millisecond)
+			time.Sleep(200 * time.Millisecond)
 			n.server() // waits until every region is open
 			calls, failures = l.calls.Load()-calls, l.failures.Load()-failures
 			if t.Logf("%s: %v, %d calls, %d failed", faults[i].name, time.Since(start).Round(100*time.Millisecond), calls, failures); calls == 0 {

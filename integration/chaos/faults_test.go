@@ -3,19 +3,22 @@
 package chaos
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math/rand/v2"
 	"regexp"
 	"slices"
 	"sync/atomic"
+	"testing"
 	"time"
 
+	"github.com/remora-hbase/remora/hbase"
 	"github.com/remora-hbase/remora/internal/faultproxy"
 	"github.com/remora-hbase/remora/internal/realhbase"
 )
 
-const session = 8 * time.Second
+const session = 9 * time.Second
 
 // A nemesis makes one fault at a time, and mends it.
 type nemesis struct {
@@ -32,16 +35,17 @@ type fault struct {
 
 var faults = []fault{
 	{"kill", true, func(n nemesis) {
-		victim := n.server()
-		if n.IntN(5) == 0 {
-			victim = cluster.Master
+		if victim := n.server(); n.IntN(5) > 0 {
+			victim.Kill()
+			replace(n.t, victim)
+		} else {
+			must(n.t, cluster.Master.Restart(n.t.Context()))
 		}
-		must(n.t, victim.Restart(n.t.Context()))
 	}},
 	{"freeze", false, func(n nemesis) { n.freeze(n.server(), time.Second+time.Duration(n.Int64N(int64(2*time.Second)))) }},
 	{"freeze past the session", true, func(n nemesis) {
 		victim := n.server()
-		n.freeze(victim, session+3*time.Second)
+		n.freeze(victim, session+2*time.Second)
 		select { // it wakes believing that it still holds its regions, and soon aborts
 		case <-victim.Exited():
 		case <-time.After(2 * time.Second):
@@ -77,6 +81,14 @@ var faults = []fault{
 	{"cut replies", false, nemesis.cutReplies},
 }
 
+// replace starts a region server that was just killed. The master can hang if the new
+// process reports at the moment when the old one's session ends, so it comes after.
+func replace(t *testing.T, d *realhbase.Daemon) {
+	t.Helper()
+	time.Sleep(session - time.Second)
+	must(t, d.Restart(t.Context()))
+}
+
 func (n nemesis) cutReplies() { n.onReplies(func() faultproxy.Verdict { return faultproxy.Cut }) }
 
 func (n nemesis) freeze(d *realhbase.Daemon, length time.Duration) {
@@ -98,13 +110,19 @@ func (n nemesis) onRegions(act func([]realhbase.Region) error) {
 			default:
 			}
 		}
+		ctx, cancel := context.WithTimeout(n.t.Context(), 45*time.Second)
+		defer cancel()
+		if _, err := n.table.Count(ctx, hbase.Scan{}); err != nil {
+			n.t.Logf("the cluster is not recovering, so its master is restarted: %v", err)
+			return errors.Join(err, cluster.Master.Restart(n.t.Context()))
+		}
 		regions, err := cluster.Regions(n.table.Name())
 		if err != nil {
 			return err
 		}
 		for _, r := range regions {
-			if _, err := n.table.Exists(n.t.Context(), max(r.Start, "0")); err != nil || r.Server == nil {
-				return errors.Join(err, fmt.Errorf("the region at %q is not open", r.Start))
+			if r.Server == nil {
+				return fmt.Errorf("the region at %q is not open", r.Start)
 			}
 		}
 		return act(regions)

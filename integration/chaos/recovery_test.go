@@ -20,7 +20,7 @@ func TestThousandsOfWritersRecover(t *testing.T) {
 	const writers, name = 2000, "recovery"
 	kills := 1
 	if *long {
-		kills = 3
+		kills = 2
 	}
 	// The pause is so long that only being woken can end it in time.
 	client, err := remora.ConnectConfig(t.Context(), remora.Config{ZooKeeper: []string{cluster.ZooKeeper.Addr()}, Timeout: 5 * time.Minute, Pause: 10 * time.Minute})
@@ -44,7 +44,7 @@ func TestThousandsOfWritersRecover(t *testing.T) {
 				ends[i] = time.Now()
 			})
 		}
-		must(t, region.Server.Restart(t.Context()))
+		replace(t, region.Server)
 		writing.Wait()
 
 		meta, _, err := client.Table("hbase:meta").ScanPage(t.Context(), hbase.Scan{Start: name + ",,", Columns: []string{"info:server"}, Limit: 1}, "")

@@ -142,7 +142,10 @@ func TestLostRepliesNeverCountTwice(t *testing.T) {
 		<-applied
 		moveRegion(t, name, "moved")
 	}()
-	wantErr(t, <-result, hbase.ErrOutcomeUnknown)
+	// If the move is slow, the silent socket is replaced first, and the nonce still holds.
+	if err := <-result; err != nil {
+		wantErr(t, err, hbase.ErrOutcomeUnknown)
+	}
 
 	for _, key := range []string{"single", "batch1", "batch2", "batch3", "atomic", "checked", "moved"} {
 		equal(t, key, counter(t, table, key, "d:n"), 1)

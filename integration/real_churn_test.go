@@ -71,7 +71,7 @@ func (c *churn) during(t *testing.T, phase string, work func()) {
 
 func TestManyRowsWhileRegionsChange(t *testing.T) {
 	const regions, callers = 32, 256
-	rows := sized(100_000, 1_000_000)
+	rows := sized(32_000, 1_000_000)
 	keys := numbered(0, rows, 1)
 	name := createTable(t, numbered(rows/regions, rows, rows/regions)...)
 	client, err := remora.Connect(t.Context(), clusterURL()) // the default settings

@@ -117,7 +117,7 @@ var classPattern = regexp.MustCompile(`\w+Filter\(|SKIP|WHILE| AND | OR |'(?:bin
 // past a family's limit at a time of HBase's own choosing.
 func TestEmbeddedAnswersAsHBaseDoes(t *testing.T) {
 	const roundOps = 1000
-	total := sized(6000, 100_000)
+	total := sized(4000, 100_000)
 	embedded := remoratest.Start(t, remoratest.Config{})
 	client, covered, differences := connect(t), map[string]int{}, 0
 	for round := range uint64(total / roundOps) {

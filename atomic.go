@@ -10,8 +10,9 @@ import (
 // Increment adds to a counter, which is a Java long, and returns its new value. A
 // missing counter starts at zero.
 //
-// An increment is never applied twice. If its reply is lost and it cannot safely
-// be sent again, the error matches [hbase.ErrOutcomeUnknown].
+// An increment is never applied twice. If its reply is lost, the error matches
+// [hbase.ErrOutcomeUnknown], and also [hbase.ErrValueLost] if sending it again has
+// made sure that it was applied. [Table.Apply] counts that as success.
 func (t *Table) Increment(ctx context.Context, key, column string, amount int64) (int64, error) {
 	row, err := t.Mutate(ctx, hbase.NewIncrement(key).Add(column, amount))
 	if err != nil {

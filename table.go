@@ -88,8 +88,10 @@ func (t *Table) Delete(ctx context.Context, key string, columns ...string) error
 // Apply is the full form of Put and Delete. It takes any mutation; for the new
 // values of an increment or an append, use Mutate.
 func (t *Table) Apply(ctx context.Context, m *hbase.Mutation) error {
-	_, err := t.Mutate(ctx, m)
-	return err
+	if _, err := t.Mutate(ctx, m); !errors.Is(err, hbase.ErrValueLost) {
+		return err
+	}
+	return nil
 }
 
 // Mutate is Apply, and returns the new values of an increment or an append.

@@ -36,6 +36,10 @@ var (
 	// applied or may still be. A failed write that does not match it was not
 	// applied.
 	ErrOutcomeUnknown = errors.New("the write may have been applied")
+	// ErrValueLost means that an increment or append was applied, exactly once,
+	// but that the reply with its new value was lost. So that it is never taken
+	// for a write to repeat, such an error also matches ErrOutcomeUnknown.
+	ErrValueLost = errors.New("the write was applied once, but its new value was lost with a reply")
 	// ErrOverloaded means that the client refused the call, because too much is
 	// in progress or too many calls wait for a server that has stopped answering.
 	ErrOverloaded = errors.New("overloaded")
@@ -94,7 +98,7 @@ func (e *OpError) Error() string {
 		add(e.Err.Error())
 	}
 	text := strings.Join(parts, ": ")
-	if e.OutcomeUnknown {
+	if e.OutcomeUnknown && !errors.Is(e.Err, ErrValueLost) {
 		text += " (" + ErrOutcomeUnknown.Error() + ")"
 	}
 	return text

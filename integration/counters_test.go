@@ -107,18 +107,16 @@ func TestLostRepliesNeverCountTwice(t *testing.T) {
 	one := func(key string) *hbase.Mutation { return hbase.NewIncrement(key).Add("d:n", 1) }
 
 	tap.onNth(1, isWrite, cut)
-	n, err := table.Increment(ctx, "single", "d:n", 1)
-	must(t, err)
-	equal(t, "the resent increment", n, 1)
+	_, err := table.Increment(ctx, "single", "d:n", 1)
+	wantErr(t, err, hbase.ErrValueLost, hbase.ErrOutcomeUnknown)
 
 	tap.onNth(1, isWrite, cut)
-	value, err := table.Append(ctx, "text", "d:s", []byte("x"))
-	must(t, err)
-	equal(t, "the resent append", string(value)+" "+readCells(t, table, hbase.Get{Key: "text"}), "x d:s=x")
+	must(t, table.Apply(ctx, hbase.NewAppend("text").Set("d:s", []byte("x"))))
+	equal(t, "the resent append", readCells(t, table, hbase.Get{Key: "text"}), "d:s=x")
 
 	tap.onNth(1, isWrite, cut)
 	_, err = table.Batch(ctx, one("batch1"), one("batch2"), one("batch3"))
-	must(t, err)
+	wantErr(t, err, hbase.ErrValueLost)
 
 	tap.onNth(1, isWrite, cut)
 	_, err = table.Atomic(ctx, one("atomic"), hbase.NewPut("atomic").Set("e:q", nil))

@@ -29,9 +29,11 @@ func ExampleCluster_Inject() {
 
 	// The server applies the increment, and hangs up in place of answering.
 	writes := cluster.Inject(remoratest.Fault{Calls: remoratest.Writes, Times: 1, CutConnection: true})
-	total, err := counters.Increment(context.Background(), "page", "d:views", 1)
-	fmt.Println(total, err, writes.Matched())
-	// Output: 1 <nil> 2
+	fmt.Println(counters.Apply(context.Background(), hbase.NewIncrement("page").Add("d:views", 1)), writes.Matched())
+	fmt.Println(counters.Increment(context.Background(), "page", "d:views", 0))
+	// Output:
+	// <nil> 2
+	// 1 <nil>
 }
 
 func wantErr(t *testing.T, what string, err, want error) {

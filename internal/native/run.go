@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/remora-hbase/remora/driver"
+	"github.com/remora-hbase/remora/hbase"
 	"github.com/remora-hbase/remora/internal/locate"
 	"github.com/remora-hbase/remora/internal/retry"
 	"github.com/remora-hbase/remora/internal/rpc"
@@ -195,6 +196,12 @@ func (r *runner) release(limit retry.Limit) {
 
 // judge reports whether a seat's outcome is final, and if not prepares its retry.
 func (r *runner) judge(s *seat) (final bool) {
+	if s.Err == nil && s.pin != nil {
+		// A server answers a repeated nonce by reading the row, and that can show the
+		// increments that others have made since.
+		s.Outcome = wire.Outcome{Err: withOutcome(at(s.location, hbase.ErrValueLost), true)}
+		return true
+	}
 	if s.Err == nil {
 		if len(s.Row.Cells) == 0 || s.Row.Key == s.key {
 			return true

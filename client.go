@@ -46,8 +46,8 @@ func ConnectConfig(ctx context.Context, cfg Config) (*Client, error) {
 }
 
 // Warm caches every region of the tables and dials their servers, so that no first
-// call has to. It takes one scan of hbase:meta for each table, and sends nothing to
-// the tables' own regions. A server that cannot be dialled is not an error.
+// call has to. It takes one scan of hbase:meta for each table and 96 MiB, and sends
+// nothing to the tables' own regions. A server that cannot be dialled is not an error.
 func (c *Client) Warm(ctx context.Context, tables ...string) error {
 	return c.transport.Warm(ctx, tables)
 }

@@ -16,7 +16,7 @@ const MetaTable = "hbase:meta"
 
 const metaRegion = MetaTable + ",,1"
 
-// metaPageSize holds about 100,000 regions.
+// metaPageSize is just under a server's own limit on a reply.
 const metaPageSize = 96 << 20
 
 // A Catalog reads hbase:meta, with one attempt.

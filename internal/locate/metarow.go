@@ -99,8 +99,8 @@ func parseEntry(row hbase.Row) (entry, bool, error) {
 	return e, true, nil
 }
 
-// metaColumns are all that is read of a region.
-var metaColumns = []string{columnInfo, columnServer, columnStartCode, columnSequence, columnState}
+// metaColumns is a whole family, which a server reads faster than five of its columns.
+var metaColumns = []string{"info"}
 
 // RegionScan returns the scan of meta whose rows are a table's regions.
 func RegionScan(table string) hbase.Scan {

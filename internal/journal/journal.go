@@ -84,12 +84,12 @@ func Open(dir, cluster, table string, limit int64, visit Visitor) (_ *Journal, _
 	return j, damage, nil
 }
 
-func (j *Journal) segmentPath(number int64) string {
-	return filepath.Join(j.dir, fmt.Sprintf("%019d", number))
+func segmentPath(dir string, number int64) string {
+	return filepath.Join(dir, fmt.Sprintf("%019d", number))
 }
 
 func (j *Journal) openSegment(number int64) (s *segment, err error) {
-	s = &segment{path: j.segmentPath(number), dirty: true}
+	s = &segment{path: segmentPath(j.dir, number), dirty: true}
 	if s.log, err = openFile(s.path + ".log"); err != nil {
 		return nil, err
 	}

@@ -100,7 +100,7 @@ func Inspect(dir string) (s Status, err error) {
 		return s, err
 	}
 	for i, number := range numbers {
-		path := (&Journal{dir: dir}).segmentPath(number)
+		path := segmentPath(dir, number)
 		r, err := readSegment(path, s.Salt, i == len(numbers)-1, func(payload []byte, _ int64, done bool) {
 			if !done {
 				s.Pending, s.Bytes = s.Pending+1, s.Bytes+int64(len(payload))

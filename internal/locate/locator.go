@@ -83,7 +83,7 @@ type gap struct {
 
 // Cached returns a region's location if that needs no lookup, or else nil.
 func (t *Table) Cached(p Probe) *Location {
-	if l := t.regions.Load().nearest(p); l.covers(p) && l.Region != nil && l.trust.Load() == trusted {
+	if l := t.Known(p); l != nil && l.Region != nil && l.trust.Load() == trusted {
 		return l
 	}
 	return nil

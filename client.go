@@ -7,6 +7,7 @@ import (
 	"github.com/remora-hbase/remora/driver"
 	"github.com/remora-hbase/remora/internal/native"
 	"github.com/remora-hbase/remora/internal/order"
+	"github.com/remora-hbase/remora/internal/prefix"
 )
 
 // A Client is a connection to a cluster. It is safe for concurrent use, and one
@@ -30,19 +31,34 @@ func Connect(ctx context.Context, url string) (*Client, error) {
 // ZooKeeper or the registry has said where hbase:meta is, and the tables of
 // [Config.Warm] are warm. The context bounds only that, and not the life of the Client.
 func ConnectConfig(ctx context.Context, cfg Config) (*Client, error) {
-	settled, err := cfg.native()
-	if err != nil {
+	return ConnectWith(ctx, cfg, openNative)
+}
+
+// ConnectWith is ConnectConfig for the packages that bring a transport of their own,
+// such as thrift. It gives open a Config that is checked and has its defaults.
+func ConnectWith(ctx context.Context, cfg Config, open func(context.Context, Config) (driver.Transport, error)) (*Client, error) {
+	cfg = cfg.withDefaults()
+	if err := cfg.check(); err != nil {
 		return nil, fmt.Errorf("configuration: %w", err)
 	}
-	transport, err := native.Connect(ctx, settled)
+	transport, err := open(ctx, cfg)
 	if err != nil {
 		return nil, err
 	}
+	transport = prefix.Add(order.Keep(transport), cfg.TablePrefix)
 	if err := transport.Warm(ctx, cfg.Warm); err != nil {
 		transport.Close()
 		return nil, err
 	}
-	return &Client{transport: order.Keep(transport), cfg: cfg.withDefaults()}, nil
+	return &Client{transport: transport, cfg: cfg}, nil
+}
+
+func openNative(ctx context.Context, cfg Config) (driver.Transport, error) {
+	settled, err := cfg.native()
+	if err != nil {
+		return nil, fmt.Errorf("configuration: %w", err)
+	}
+	return native.Connect(ctx, settled)
 }
 
 // Warm caches every region of the tables and dials their servers, so that no first

@@ -17,7 +17,7 @@ import (
 	"github.com/remora-hbase/remora/internal/rpc"
 )
 
-// ErrNoCluster means that a configuration names neither ZooKeeper nor a registry.
+// ErrNoCluster means that a configuration names no server.
 var ErrNoCluster = errors.New("no cluster is named")
 
 // A Config says how to reach a cluster. Write one out, or start from
@@ -30,6 +30,12 @@ type Config struct {
 	// Registry lists masters or region servers to ask in place of ZooKeeper.
 	// The default port is 16000. Set this or ZooKeeper, not both.
 	Registry []string
+	// Thrift names Thrift servers to use in place of both. It needs package thrift.
+	Thrift ThriftConfig
+
+	// TablePrefix goes before every table name that the client is given. Tables
+	// without it are not listed. One that ends in a colon is a namespace.
+	TablePrefix string
 
 	// User is the name given to the servers. The default is the process's user.
 	User string
@@ -121,14 +127,14 @@ func (c Config) withDefaults() Config {
 	c.MaxReplySize = cmp.Or(c.MaxReplySize, 256<<20)
 	c.ScanPageSize = cmp.Or(c.ScanPageSize, 2<<20)
 	c.WriteBufferSize = cmp.Or(c.WriteBufferSize, 2<<20)
+	c.Thrift = c.Thrift.withDefaults()
 	return c
 }
 
-// native checks c, and returns it in the form that the native transport takes.
+// native returns a checked Config in the form that the native transport takes.
 func (c Config) native() (native.Config, error) {
-	c = c.withDefaults()
-	if err := c.check(); err != nil {
-		return native.Config{}, err
+	if len(c.Thrift.Servers) > 0 {
+		return native.Config{}, errNeedsThrift
 	}
 	zooKeeper, zkErr := withPorts(c.ZooKeeper, zooKeeperPort)
 	registry, registryErr := withPorts(c.Registry, masterPort)
@@ -173,14 +179,19 @@ func (c Config) check() error {
 		}
 	}
 	switch {
-	case len(c.ZooKeeper) == 0 && len(c.Registry) == 0:
+	case !c.NamesCluster():
 		return fmt.Errorf("%w: give a URL such as hbase+zk://host:2181/hbase, or set REMORA_URL or HBASE_CONF_DIR", ErrNoCluster)
 	case len(c.ZooKeeper) > 0 && len(c.Registry) > 0:
 		return errors.New("both ZooKeeper and Registry are set")
 	case !strings.HasPrefix(c.ZNode, "/"):
 		return fmt.Errorf("the znode parent %q does not begin with /", c.ZNode)
 	}
-	return nil
+	return c.checkThrift()
+}
+
+// NamesCluster reports whether c says where a cluster is.
+func (c Config) NamesCluster() bool {
+	return len(c.ZooKeeper)+len(c.Registry)+len(c.Thrift.Servers) > 0
 }
 
 // withPorts checks a list of addresses, and adds the port where there is none.

@@ -21,6 +21,8 @@ import (
 //
 //	hbase+zk://zk1:2181,zk2/hbase?timeout=5s
 //	hbase+rpc://master1:16000,master2
+//	hbase+thrift://host1:9090,host2
+//	hbase+thrift2://host1:9090
 //	zk1,zk2:2181
 //
 // A bad value or an unknown key is an error that names it. ParseConfig does not
@@ -170,8 +172,10 @@ func (d *draft) readAddress(address string) error {
 			return fmt.Errorf("hbase+rpc takes no path, but has %q", "/"+path)
 		}
 		d.registry, d.masters = rpcRegistry, hosts
+	case thrift1Scheme, thrift2Scheme:
+		return d.readThriftAddress(strings.ToLower(scheme), hosts, path)
 	default:
-		return fmt.Errorf("scheme %q is not hbase+zk or hbase+rpc", scheme)
+		return fmt.Errorf("scheme %q is not hbase+zk, hbase+rpc, hbase+thrift or hbase+thrift2", scheme)
 	}
 	return nil
 }

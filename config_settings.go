@@ -96,6 +96,7 @@ var settings = slices.Concat([]setting{
 	{"max_server_bytes", size(func(d *draft) *int { return &d.MaxServerBytes })},
 	{"max_server_scanners", count(func(d *draft) *int { return &d.MaxServerScanners }, 0)},
 },
+	thriftSettings,
 	timing(func(d *draft) *time.Duration { return &d.Timeout }, "timeout", "hbase.client.operation.timeout"),
 	timing(func(d *draft) *time.Duration { return &d.MetaTimeout }, "meta_timeout", "hbase.client.meta.operation.timeout"),
 	timing(func(d *draft) *time.Duration { return &d.RPCTimeout }, "rpc_timeout", "hbase.rpc.timeout"),
@@ -146,6 +147,7 @@ func (d *draft) finish() (Config, error) {
 	}
 	var err error
 	switch {
+	case len(d.Thrift.Servers) > 0:
 	case registry == rpcRegistry && d.bootstrap != "":
 		d.Registry, err = hostList(d.bootstrap, cmp.Or(d.bootstrapPort, regionServerPort))
 	case registry == rpcRegistry || registry == masterRegistry:

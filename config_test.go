@@ -122,7 +122,7 @@ func TestBadSettingsAreNamed(t *testing.T) {
 		`"hbase" does not`:    {ZooKeeper: []string{"h"}, ZNode: "hbase"},
 		`"a,b" is not host`:   {ZooKeeper: []string{"a,b"}},
 	} {
-		_, err := cfg.native()
+		_, err := ConnectConfig(t.Context(), cfg)
 		says(err, text)
 	}
 	if _, err := Connect(t.Context(), ""); !errors.Is(err, ErrNoCluster) {

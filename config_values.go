@@ -96,3 +96,10 @@ func parseBool(v string) (bool, error) {
 	}
 	return b, nil
 }
+
+func flag(field func(*draft) *bool) setter {
+	return func(d *draft, v string) (err error) {
+		*field(d), err = parseBool(v)
+		return err
+	}
+}

@@ -89,7 +89,7 @@ func connect(t testing.TB, options ...option) *remora.Client {
 	for _, apply := range options {
 		apply(&cfg)
 	}
-	client, err := remora.ConnectConfig(t.Context(), cfg)
+	client, err := connectTarget(t, cfg)
 	must(t, err)
 	t.Cleanup(client.Close)
 	return client

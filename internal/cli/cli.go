@@ -81,7 +81,8 @@ not numbers.`,
 	flags.StringVar(&a.site, "site", "", "an hbase-site.xml `FILE`")
 	flags.DurationVar(&a.timeout, "timeout", 0, "the limit for the command, or in a scan for each wait (default 30s)")
 	flags.Var(&a.format, "format", "the output `FORMAT`: table, json, jsonl, csv or tsv")
-	root.AddCommand(a.devCommand(), a.benchCommand(), a.timeoutsCommand(), a.sizeCommand(), a.journalCommand())
+	root.AddCommand(a.serverCommands()...)
+	root.AddCommand(a.benchCommand(), a.timeoutsCommand(), a.sizeCommand(), a.journalCommand())
 	group := func(title string, commands ...*cobra.Command) {
 		root.AddGroup(&cobra.Group{ID: title, Title: title})
 		for _, cmd := range commands {
@@ -116,7 +117,7 @@ func (a *app) connect(cmd *cobra.Command, oneDeadline bool, w work) error {
 	if err != nil {
 		return err
 	}
-	if len(cfg.ZooKeeper)+len(cfg.Registry) == 0 {
+	if !cfg.NamesCluster() {
 		return fmt.Errorf("%w: pass --url hbase+zk://host:2181/hbase or --site hbase-site.xml, or set REMORA_URL or HBASE_CONF_DIR; 'remora dev' starts one to try things on", remora.ErrNoCluster)
 	}
 	a.started = true
@@ -126,7 +127,7 @@ func (a *app) connect(cmd *cobra.Command, oneDeadline bool, w work) error {
 		ctx, cancel = context.WithTimeout(ctx, cfg.Timeout)
 		defer cancel()
 	}
-	client, err := remora.ConnectConfig(ctx, cfg)
+	client, err := dial(ctx, cfg)
 	if err != nil {
 		return err
 	}

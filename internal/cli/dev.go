@@ -9,6 +9,9 @@ import (
 	"github.com/remora-hbase/remora/internal/server"
 )
 
+// serverCommands returns the commands that serve until they are interrupted.
+func (a *app) serverCommands() []*cobra.Command { return []*cobra.Command{a.devCommand()} }
+
 func (a *app) devCommand() *cobra.Command {
 	var cfg server.Config
 	cmd := &cobra.Command{

@@ -25,6 +25,19 @@ var (
 	ErrSnapshotExists    = errors.New("snapshot already exists")
 	ErrAccessDenied      = errors.New("access denied")
 
+	// ErrLoginRequired means that the cluster requires Kerberos, and the client is
+	// not configured for it. Such an error also matches ErrAccessDenied.
+	ErrLoginRequired = errors.New("the cluster requires a Kerberos login")
+	// ErrLoginFailed means that the client has no usable credentials, or that the KDC
+	// or a server refused them.
+	ErrLoginFailed = errors.New("the Kerberos login failed")
+	// ErrProtection means that a server does not offer the protection that the
+	// client is configured for, or offers no Kerberos at all.
+	ErrProtection = errors.New("the protection does not match")
+	// ErrTLS means that one side wants TLS and the other does not, or that a
+	// certificate was refused.
+	ErrTLS = errors.New("TLS failed")
+
 	// ErrInvalid means that the request was refused before it was sent.
 	ErrInvalid = errors.New("invalid request")
 	// ErrTooLarge means that a key, cell, request or reply is past its limit.

@@ -153,7 +153,7 @@ func TestRegionsAndStatus(t *testing.T) {
 	must(t, err)
 	status, err := a.Status(ctx)
 	must(t, err)
-	if len(status.Servers) != 2 || !strings.HasPrefix(status.Version, "2.6.4") || status.ID == "" || status.Master == "" {
+	if len(status.Servers) != 2 || !strings.HasPrefix(status.Version, clusterRelease()) || status.ID == "" || status.Master == "" {
 		t.Fatalf("the status is %+v", status)
 	}
 	for _, server := range status.Servers {

@@ -27,8 +27,11 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-func clusterURL() string  { return cluster.URL() }
-func registryURL() string { return "hbase+rpc://" + cluster.Addr() }
+func atLeast(release string) bool { return release <= clusterRelease() }
+
+func clusterRelease() string { return "2.6.4" }
+func clusterURL() string     { return cluster.URL() }
+func registryURL() string    { return "hbase+rpc://" + cluster.Addr() }
 
 func moveRegion(_ testing.TB, table, key string)   { cluster.MoveRegion(table, key) }
 func splitRegion(_ testing.TB, table, key string)  { cluster.SplitRegion(table, key) }

@@ -73,11 +73,23 @@ func eventually(t testing.TB, check func() error) {
 	must(t, err)
 }
 
+// needs skips a test of what an older release does not have. Its reason goes in the
+// report of scripts/test-releases.
+func needs(t testing.TB, release, what string) {
+	t.Helper()
+	if !atLeast(release) {
+		t.Skipf("%s needs HBase %s", what, release)
+	}
+}
+
 type option = func(*remora.Config)
 
-// viaRegistry lets a tap see the master, which may share ZooKeeper's address.
+// viaRegistry lets a tap see the embedded master, which shares ZooKeeper's address.
+// HBase 1 has no registry.
 func viaRegistry(cfg *remora.Config) {
-	cfg.ZooKeeper, cfg.Registry = nil, []string{strings.TrimPrefix(registryURL(), "hbase+rpc://")}
+	if atLeast("2.4") {
+		cfg.ZooKeeper, cfg.Registry = nil, []string{strings.TrimPrefix(registryURL(), "hbase+rpc://")}
+	}
 }
 
 // connect returns a client that is closed with the test. Its timeout is long,

@@ -237,6 +237,7 @@ func TestCallsOutlastPausesAndCrashes(t *testing.T) {
 
 // H13. The registry is a standby, and the first call for the master is sent to it too.
 func TestStandbyMasterLeadsToTheActiveOne(t *testing.T) {
+	needs(t, "2.4", "the RPC registry")
 	name := createTable(t)
 	standby, err := cluster.StartStandby(t.Context())
 	must(t, err)

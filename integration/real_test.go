@@ -7,6 +7,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"strings"
 	"testing"
 	"time"
 
@@ -14,6 +15,8 @@ import (
 )
 
 var long = flag.Bool("long", false, "run the million-row, differential and chaos tests at their full size")
+
+var release = flag.String("release", realhbase.Version, "the HBase release to test: "+strings.Join(realhbase.Releases, ", "))
 
 // sized returns how much work a test does.
 func sized(short, full int) int {
@@ -30,8 +33,9 @@ var cluster *realhbase.Cluster
 const scannerLease = 4 * time.Second
 
 func TestMain(m *testing.M) {
+	flag.Parse()
 	var err error
-	cluster, err = realhbase.Start(context.Background(), realhbase.Options{Site: map[string]string{
+	cluster, err = realhbase.Start(context.Background(), realhbase.Options{Release: *release, Site: map[string]string{
 		"hbase.client.scanner.timeout.period":  fmt.Sprint(scannerLease.Milliseconds()),
 		"hbase.quota.enabled":                  "true",
 		"hbase.quota.refresh.period":           "1000",
@@ -60,8 +64,12 @@ func regionOf(t testing.TB, table, key string) realhbase.Region {
 	return r
 }
 
-func clusterURL() string  { return cluster.URL() }
-func registryURL() string { return cluster.RegistryURL() }
+// atLeast reports whether the cluster's release is no older than one such as "2.4".
+func atLeast(release string) bool { return cluster.AtLeast(release) }
+
+func clusterRelease() string { return cluster.Release }
+func clusterURL() string     { return cluster.URL() }
+func registryURL() string    { return cluster.RegistryURL() }
 
 func moveRegion(t testing.TB, table, key string) {
 	t.Helper()

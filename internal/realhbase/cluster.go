@@ -30,10 +30,13 @@ const (
 //go:embed java/*.java
 var javaSources embed.FS
 
+//go:embed java1/*.java
+var java1Sources embed.FS
+
 // Options adjust a Cluster. The zero value suits tests.
 type Options struct {
-	// Release is the servers' version as Maven names it, such as "1.4.13". The default
-	// is Version. With any other, the methods that use the Java client do not work.
+	// Release is one of Releases. The default is Version. On HBase 1, Java has only
+	// the commands of java1/Control.java, and there is no gate.
 	Release string
 	// Heap is each region server's heap, as the JVM spells it. The default is "1g".
 	Heap string
@@ -48,6 +51,12 @@ type Options struct {
 	// HDFS stores the data on one node of it. Unlike local files, that fences a
 	// server which wakes after its ZooKeeper session has ended.
 	HDFS bool
+	// Kerberos requires a login from Cluster.KDC, at any protection, and enforces ACLs.
+	Kerberos bool
+	// TLS requires TLS, and a client certificate from Cluster.PKI. It needs HBase 2.6.
+	TLS bool
+	// OneServer starts one region server in place of two.
+	OneServer bool
 }
 
 // A Cluster is a running HBase. Its methods act through the Java client, so
@@ -59,7 +68,14 @@ type Cluster struct {
 	Proxies []*faultproxy.Proxy
 	// Dir holds the configuration, data and logs until Stop.
 	Dir string
+	// Release is the servers'.
+	Release string
+	// KDC and PKI are set if Options.Kerberos and Options.TLS were. Either way, the
+	// site file in ConfDir has all that a client needs.
+	KDC *KDC
+	PKI *PKI
 
+	tools          toolchain
 	java           javaClient
 	hdfs, standbys []*Daemon
 }
@@ -67,11 +83,10 @@ type Cluster struct {
 // Start returns a cluster that is ready to serve. On Linux its processes end
 // with this one even if Stop is never called.
 func Start(ctx context.Context, opts Options) (_ *Cluster, err error) {
-	classpath, err := serverClasspath(ctx, opts.Release)
-	if err != nil {
+	c := &Cluster{Release: cmp.Or(opts.Release, Version)}
+	if c.tools, err = c.toolchain(ctx); err != nil {
 		return nil, err
 	}
-	c := &Cluster{}
 	if c.Dir, err = os.MkdirTemp("", "realhbase-"); err != nil {
 		return nil, err
 	}
@@ -80,7 +95,7 @@ func Start(ctx context.Context, opts Options) (_ *Cluster, err error) {
 			c.Stop()
 		}
 	}()
-	if err := c.plan(c.ConfDir()+":"+classpath, opts); err != nil {
+	if err := c.plan(ctx, opts); err != nil {
 		return nil, err
 	}
 	if err := c.startHDFS(ctx); err != nil {
@@ -109,26 +124,56 @@ func startAll(ctx context.Context, daemons []*Daemon) error {
 // A process starts faster, and takes less from others, without the optimising compiler.
 const quickJIT, smallGC = "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"
 
-type newDaemon func(name string, port int, ready string, args ...string) *Daemon
+// JavaFlags returns the JVM flags that this cluster's servers and clients need.
+func (c *Cluster) JavaFlags() []string {
+	if c.KDC == nil {
+		return JavaFlags()
+	}
+	return append(JavaFlags(), "-Djava.security.krb5.conf="+c.KDC.Conf)
+}
+
+// jvm plans a process of the cluster's JDK, with its configuration on the class path.
+func (c *Cluster) jvm(classpath, name string, port int, ready string, args ...string) *Daemon {
+	return &Daemon{
+		Name: name, Host: "localhost", Port: port, readyLine: ready, log: filepath.Join(c.Dir, name+".log"),
+		program: c.tools.java, args: slices.Concat(c.JavaFlags(), []string{"-cp", c.ConfDir() + ":" + classpath}, args),
+	}
+}
+
+// server is jvm with the servers' own jars.
+func (c *Cluster) server(name string, port int, ready string, args ...string) *Daemon {
+	return c.jvm(c.tools.servers, name, port, ready, args...)
+}
+
+// planSecurity returns the settings of whichever kinds are asked for.
+func (c *Cluster) planSecurity(ctx context.Context, opts Options) (site map[string]string, err error) {
+	if site = map[string]string{}; opts.Kerberos {
+		site, err = c.planKerberos(ctx)
+	}
+	if opts.TLS && err == nil {
+		var more map[string]string
+		more, err = c.planTLS()
+		maps.Copy(site, more)
+	}
+	return site, err
+}
 
 // plan gives each daemon its ports, its command line and its configuration.
-func (c *Cluster) plan(classpath string, opts Options) error {
+func (c *Cluster) plan(ctx context.Context, opts Options) error {
+	security, err := c.planSecurity(ctx, opts)
+	if err != nil {
+		return err
+	}
 	ports, err := freePorts(3 + 2*regionServers)
 	if err != nil {
 		return err
 	}
-	daemon := func(name string, port int, ready string, args ...string) *Daemon {
-		return &Daemon{
-			Name: name, Host: "localhost", Port: port, readyLine: ready, log: filepath.Join(c.Dir, name+".log"),
-			args: slices.Concat(JavaFlags(), []string{"-cp", classpath}, args),
-		}
-	}
-	c.ZooKeeper = daemon("zookeeper", ports[0], "binding to port", "-Xmx256m", quickJIT, smallGC,
+	c.ZooKeeper = c.server("zookeeper", ports[0], "binding to port", "-Xmx256m", quickJIT, smallGC,
 		"org.apache.zookeeper.server.ZooKeeperServerMain", filepath.Join(c.ConfDir(), "zoo.cfg"))
 	c.ZooKeeper.Host = loopback
-	c.Master = daemon("master", ports[1], "Master has completed initialization", "-Xmx1g", quickJIT, smallGC,
+	c.Master = c.server("master", ports[1], "Master has completed initialization", "-Xmx1g", quickJIT, smallGC,
 		"org.apache.hadoop.hbase.master.HMaster", "-Dzookeeper.session.timeout=600000", "start") // only a test is to end it
-	c.java.daemon = daemon("client", 0, "", "-Xmx1g", quickJIT, smallGC, "Control")
+	c.java.daemon = c.jvm(c.tools.control, "client", 0, "", "-Xmx1g", quickJIT, smallGC, "Control")
 
 	host := "localhost"
 	if opts.Proxied {
@@ -139,8 +184,11 @@ func (c *Cluster) plan(classpath string, opts Options) error {
 		jit = "-XX:+TieredCompilation"
 	}
 	for i := range regionServers {
+		if i > 0 && opts.OneServer {
+			break
+		}
 		port, infoPort := ports[2+2*i], ports[3+2*i]
-		d := daemon(fmt.Sprint("regionserver", i+1), port, "Serving as", "-Xmx"+cmp.Or(opts.Heap, "1g"), jit,
+		d := c.server(fmt.Sprint("regionserver", i+1), port, "Serving as", "-Xmx"+cmp.Or(opts.Heap, "1g"), jit,
 			"org.apache.hadoop.hbase.regionserver.HRegionServer",
 			fmt.Sprint("-Dhbase.regionserver.port=", port), fmt.Sprint("-Dhbase.regionserver.info.port=", infoPort),
 			"-Dhbase.unsafe.regionserver.hostname="+host, "-Dhbase.regionserver.hostname="+host, "start")
@@ -156,8 +204,9 @@ func (c *Cluster) plan(classpath string, opts Options) error {
 	}
 	site := c.site()
 	if opts.HDFS {
-		maps.Copy(site, c.planHDFS(daemon, ports[len(ports)-1]))
+		maps.Copy(site, c.planHDFS(ports[len(ports)-1]))
 	}
+	maps.Copy(site, security)
 	maps.Copy(site, opts.Site)
 	return c.writeConf(site)
 }
@@ -194,7 +243,7 @@ func (c *Cluster) StartStandby(ctx context.Context) (*Daemon, error) {
 	args := c.Master.args
 	d := &Daemon{
 		Name: "standby", Host: c.Master.Host, Port: ports[0], readyLine: "Another master is the active master", log: filepath.Join(c.Dir, "standby.log"),
-		args: slices.Insert(slices.Clone(args), len(args)-1, fmt.Sprint("-Dhbase.master.port=", ports[0])),
+		program: c.Master.program, args: slices.Insert(slices.Clone(args), len(args)-1, fmt.Sprint("-Dhbase.master.port=", ports[0])),
 	}
 	c.standbys = append(c.standbys, d)
 	return d, d.Restart(ctx)
@@ -218,6 +267,9 @@ func (c *Cluster) Stop() {
 	}
 	for _, p := range c.Proxies {
 		p.Close()
+	}
+	if c.KDC != nil {
+		c.KDC.Kill()
 	}
 	os.RemoveAll(c.Dir)
 }

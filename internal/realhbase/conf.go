@@ -34,7 +34,7 @@ func (c *Cluster) site() map[string]string {
 		"hbase.regionserver.info.bindAddress": loopback,
 
 		// Start and recover quickly, and leave regions where a test put them.
-		"hbase.master.wait.on.regionservers.mintostart":   strconv.Itoa(regionServers),
+		"hbase.master.wait.on.regionservers.mintostart":   strconv.Itoa(len(c.RegionServers)),
 		"hbase.master.wait.on.regionservers.timeout":      "500",
 		"hbase.master.wait.on.regionservers.interval":     "200",
 		"zookeeper.session.timeout":                       "15000",
@@ -65,12 +65,20 @@ func (c *Cluster) writeConf(site map[string]string) error {
 	for name, text := range map[string]string{
 		"hbase-site.xml":                   "<configuration>\n" + xml.String() + "</configuration>\n",
 		"hdfs-site.xml":                    "<configuration>\n" + xml.String() + "</configuration>\n",
+		"core-site.xml":                    "<configuration>\n" + xml.String() + "</configuration>\n",
 		"hadoop-metrics2-hbase.properties": "*.period=1\n",
 		"log4j.properties": `log4j.rootLogger=INFO,err
 log4j.appender.err=org.apache.log4j.ConsoleAppender
 log4j.appender.err.target=System.err
 log4j.appender.err.layout=org.apache.log4j.PatternLayout
 log4j.appender.err.layout.ConversionPattern=%d %p %c{1}: %m%n
+`,
+		"log4j2.properties": `rootLogger=INFO,err
+appender.err.type=Console
+appender.err.name=err
+appender.err.target=SYSTEM_ERR
+appender.err.layout.type=PatternLayout
+appender.err.layout.pattern=%d %p %c{1}: %m%n
 `,
 		"zoo.cfg": fmt.Sprintf(`dataDir=%s
 clientPort=%d

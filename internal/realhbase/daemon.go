@@ -4,6 +4,7 @@ package realhbase
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"net"
@@ -25,7 +26,8 @@ type Daemon struct {
 	Port int
 
 	infoPort  int
-	args      []string
+	program   string
+	args, env []string
 	readyLine string
 	log       string
 	process   *os.Process
@@ -87,8 +89,8 @@ func (d *Daemon) start() error {
 }
 
 func (d *Daemon) spawn(wire func(*exec.Cmd)) error {
-	cmd := exec.CommandContext(context.Background(), "java", d.args...)
-	cmd.Dir = filepath.Dir(d.log)
+	cmd := exec.CommandContext(context.Background(), cmp.Or(d.program, "java"), d.args...)
+	cmd.Dir, cmd.Env = filepath.Dir(d.log), append(os.Environ(), d.env...)
 	cmd.SysProcAttr = childAttr()
 	wire(cmd)
 	started, exited := make(chan error), make(chan struct{})

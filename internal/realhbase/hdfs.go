@@ -10,11 +10,11 @@ import (
 )
 
 // planHDFS adds a NameNode and a DataNode, and returns their settings.
-func (c *Cluster) planHDFS(daemon newDaemon, port int) map[string]string {
+func (c *Cluster) planHDFS(port int) map[string]string {
 	const hdfs = "org.apache.hadoop.hdfs.server."
 	c.hdfs = []*Daemon{
-		daemon("namenode", port, "NameNode RPC up at", "-Xmx512m", quickJIT, smallGC, hdfs+"namenode.NameNode"),
-		daemon("datanode", 0, "Successfully sent block report", "-Xmx512m", quickJIT, smallGC, hdfs+"datanode.DataNode"),
+		c.server("namenode", port, "NameNode RPC up at", "-Xmx512m", quickJIT, smallGC, hdfs+"namenode.NameNode"),
+		c.server("datanode", 0, "Successfully sent block report", "-Xmx512m", quickJIT, smallGC, hdfs+"datanode.DataNode"),
 	}
 	root, anyPort := fmt.Sprintf("hdfs://%s:%d", loopback, port), loopback+":0"
 	return map[string]string{

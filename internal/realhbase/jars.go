@@ -10,10 +10,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 )
-
-// Version is the HBase release that a Cluster runs.
-const Version = "2.6.4"
 
 const pom = `<project>
   <modelVersion>4.0.0</modelVersion>
@@ -41,13 +39,6 @@ func Classpath(ctx context.Context, sources fs.FS) (string, error) {
 	return classpath(ctx, "hbase-server", Version+"-hadoop3", sources)
 }
 
-func serverClasspath(ctx context.Context, release string) (string, error) {
-	if release == "" {
-		return Classpath(ctx, javaSources)
-	}
-	return jars(ctx, "hbase-server", release)
-}
-
 // ClientClasspath is Classpath for the client alone, of any release that Maven names.
 func ClientClasspath(ctx context.Context, release string, sources fs.FS) (string, error) {
 	return classpath(ctx, "hbase-client", release, sources)
@@ -63,7 +54,7 @@ func jars(ctx context.Context, artifact, release string) (string, error) {
 	return filepath.Join(dir, "*"), err
 }
 
-func classpath(ctx context.Context, artifact, release string, sources fs.FS) (string, error) {
+func classpath(ctx context.Context, artifact, release string, sources fs.FS, javacFlags ...string) (string, error) {
 	jars, err := jars(ctx, artifact, release)
 	if err != nil {
 		return "", err
@@ -84,7 +75,7 @@ func classpath(ctx context.Context, artifact, release string, sources fs.FS) (st
 		if err := os.CopyFS(dir, sources); err != nil {
 			return err
 		}
-		return runTool(ctx, dir, "javac", append([]string{"-nowarn", "-proc:none", "-cp", jars, "-d", "."}, names...)...)
+		return runTool(ctx, dir, "javac", slices.Concat(javacFlags, []string{"-nowarn", "-proc:none", "-cp", jars, "-d", "."}, names)...)
 	})
 	return classes + ":" + jars, err
 }
@@ -136,7 +127,7 @@ func JavaFlags() []string {
 		"-Dorg.apache.hbase.thirdparty.io.netty.tryReflectionSetAccessible=true",
 		"-Djava.net.preferIPv4Stack=true",
 		"-XX:-UsePerfData",
-		// Page faults are dear in a virtual machine. The first flag is for systems that lack the second.
+		// Page faults are dear in a virtual machine. The first flag is for JVMs that lack those after it.
 		"-XX:+IgnoreUnrecognizedVMOptions", "-XX:+UseTransparentHugePages",
 	}
 	for _, pkg := range []string{
@@ -145,5 +136,6 @@ func JavaFlags() []string {
 	} {
 		flags = append(flags, "--add-opens=java.base/"+pkg+"=ALL-UNNAMED")
 	}
-	return flags
+	// Hadoop 2 reads the default realm from the JDK's own classes.
+	return append(flags, "--add-opens=java.security.jgss/sun.security.krb5=ALL-UNNAMED")
 }

@@ -28,6 +28,8 @@ import org.apache.hadoop.hbase.client.Table;
 import org.apache.hadoop.hbase.client.TableDescriptorBuilder;
 import org.apache.hadoop.hbase.quotas.QuotaSettingsFactory;
 import org.apache.hadoop.hbase.quotas.ThrottleType;
+import org.apache.hadoop.hbase.security.access.Permission;
+import org.apache.hadoop.hbase.security.access.UserPermission;
 import org.apache.hbase.thirdparty.com.google.protobuf.Descriptors.FileDescriptor;
 
 /**
@@ -97,6 +99,7 @@ public class Control {
       case "round" -> out.addAll(Round.run(args.get(0), args.get(1), args.get(2)));
       case "put" -> put(table(args), args.subList(1, args.size()));
       case "scan" -> scan(table(args), out);
+      case "grant" -> grant(table(args), args.get(1), args.get(2));
       case "descriptors" -> descriptors(args, out);
       default -> throw new IllegalArgumentException("no command " + command);
     }
@@ -144,6 +147,14 @@ public class Control {
   /** A region that still refers to its parent's files can neither split nor merge. */
   private static void dropReferences(byte[] region) throws Exception {
     admin.majorCompactRegion(region);
+  }
+
+  /** Waits first for the table of ACLs, which the master makes once it is up. */
+  private static void grant(TableName table, String user, String rights) throws Exception {
+    persist(() -> {
+      admin.grant(new UserPermission(user, Permission.newBuilder(table).withActionCodes(bytes(rights)).build()), false);
+      return true;
+    });
   }
 
   /** Repeats a step that the master refuses while earlier changes are settling. */

@@ -3,10 +3,10 @@ package remora
 import (
 	"cmp"
 	"context"
-	"io"
 	"iter"
 
 	"github.com/remora-hbase/remora/hbase"
+	"github.com/remora-hbase/remora/internal/cursor"
 )
 
 // Scan returns the rows of a range, each whole and exactly once, however regions
@@ -20,18 +20,10 @@ import (
 // bounds each wait for the server, and time spent in the loop does not count.
 func (t *Table) Scan(ctx context.Context, scan hbase.Scan) iter.Seq2[hbase.Row, error] {
 	return func(yield func(hbase.Row, error) bool) {
-		cursor, err := t.transport.Scan(t.name, scan)
-		if err != nil {
+		if rows, err := t.transport.Scan(t.name, scan); err != nil {
 			yield(hbase.Row{}, err)
-			return
-		}
-		defer cursor.Close()
-		for {
-			row, err := cursor.Next(ctx)
-			// A failure can wrap io.EOF, so only the bare value is the end.
-			if err == io.EOF || !yield(row, err) || err != nil { //nolint:errorlint // see above
-				return
-			}
+		} else {
+			cursor.Drain(ctx, rows, yield)
 		}
 	}
 }

@@ -7,6 +7,8 @@ import (
 
 	"github.com/remora-hbase/remora/driver"
 	"github.com/remora-hbase/remora/hbase"
+	"github.com/remora-hbase/remora/internal/salted"
+	"github.com/remora-hbase/remora/rowkey"
 )
 
 // A Table reads and writes one table. It is safe for concurrent use. Results
@@ -18,6 +20,18 @@ type Table struct {
 
 // Name returns the name that the handle was made with.
 func (t *Table) Name() string { return t.name }
+
+// Salted returns a handle on the same table whose calls add a salt to each key, and
+// take it off each result. Its scans read every bucket and merge them into order,
+// so pages, counts and package typed work as on any table. A filter that tests row
+// keys is refused, since the servers would show it the salt.
+//
+// A writer is opened by the table's name, so give it keys from [rowkey.Salt.Key].
+func (t *Table) Salted(salt rowkey.Salt) *Table {
+	view := *t
+	view.transport = salted.Add(t.transport, salt)
+	return &view
+}
 
 // Get reads the newest value of the given families and columns of a row, or of
 // all if none is given. If there is no such cell it returns

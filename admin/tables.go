@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/remora-hbase/remora/hbase"
 )
@@ -12,6 +13,41 @@ import (
 // name is taken it returns [hbase.ErrTableExists].
 func (a *Admin) CreateTable(ctx context.Context, schema hbase.TableSchema, splitKeys ...string) error {
 	return a.driver.CreateTable(ctx, schema, splitKeys)
+}
+
+// EnsureTable creates a table, and its namespace, unless they exist. So a program
+// can call it at every start, from any number of processes.
+//
+// A table that exists is left as it is, whatever its settings and regions. If it
+// lacks one of the families, the error matches [hbase.ErrFamilyNotFound].
+func (a *Admin) EnsureTable(ctx context.Context, schema hbase.TableSchema, splitKeys ...string) error {
+	return a.steps(ctx, func(ctx context.Context) error {
+		found, err := a.DescribeTable(ctx, schema.Name)
+		if errors.Is(err, hbase.ErrTableNotFound) || errors.Is(err, hbase.ErrNamespaceNotFound) {
+			if err = a.createWithNamespace(ctx, schema, splitKeys); !errors.Is(err, hbase.ErrTableExists) {
+				return err
+			}
+			found, err = a.DescribeTable(ctx, schema.Name) // another process got in first
+		}
+		for _, f := range schema.Families {
+			if err == nil && found.Family(f.Name) == nil {
+				err = fmt.Errorf("table %s exists without family %q: %w", schema.Name, f.Name, hbase.ErrFamilyNotFound)
+			}
+		}
+		return err
+	})
+}
+
+func (a *Admin) createWithNamespace(ctx context.Context, schema hbase.TableSchema, splitKeys []string) error {
+	err := a.CreateTable(ctx, schema, splitKeys...)
+	namespace, _, named := strings.Cut(schema.Name, ":")
+	if !named || !errors.Is(err, hbase.ErrNamespaceNotFound) {
+		return err
+	}
+	if err := a.CreateNamespace(ctx, hbase.Namespace{Name: namespace}); err != nil && !errors.Is(err, hbase.ErrNamespaceExists) {
+		return err
+	}
+	return a.CreateTable(ctx, schema, splitKeys...)
 }
 
 // ListTables returns the sorted names of the tables, except HBase's own.

@@ -89,10 +89,11 @@ func Check(f Filter) (columns []string, err error) {
 
 // A checker keeps the first fault that it is shown.
 type checker struct {
-	name    string
-	depth   int
-	columns []string
-	err     error
+	testsKeys bool
+	name      string
+	depth     int
+	columns   []string
+	err       error
 }
 
 func (c *checker) fail(err error) {
@@ -138,11 +139,25 @@ func (c *checker) filter(f Filter) {
 	case c.depth > MaxDepth:
 		c.fail(errTooDeep)
 	case c.err == nil:
+		switch f.(type) {
+		case RowFilter, PrefixFilter, InclusiveStopFilter, FuzzyRowFilter, MultiRowRangeFilter:
+			c.testsKeys = true
+		}
 		outer := c.name
 		c.name, c.depth = nameOf(f), c.depth+1
 		f.spell(c)
 		c.name, c.depth = outer, c.depth-1
 	}
+}
+
+// TestsKeys reports whether a valid filter, or any inside it, judges rows by their keys.
+func TestsKeys(f Filter) bool {
+	if f == nil {
+		return false
+	}
+	c := new(checker)
+	c.filter(f)
+	return c.testsKeys
 }
 
 var errTooDeep = fmt.Errorf("filters are nested more than %d deep", MaxDepth)

@@ -33,6 +33,17 @@ type ClusterStatus struct {
 	// RegionsInTransition are the encoded names of regions being opened or closed.
 	RegionsInTransition []string
 	BalancerOn          bool
+	// RegionLoads has each open region's last report, by its full name.
+	RegionLoads map[string]RegionLoad
+}
+
+// A RegionLoad is how much a region holds, and how much it has been used.
+type RegionLoad struct {
+	// FileMB is the size of its files, and MemoryMB that of the writes not yet in
+	// them. Servers report whole mebibytes.
+	FileMB, MemoryMB int64
+	// Reads and Writes count rows, since the region opened on its present server.
+	Reads, Writes int64
 }
 
 // A ServerStatus is a region server's last report, which is a few seconds old.

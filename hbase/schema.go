@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/remora-hbase/remora/internal/days"
 )
 
 // A TableSchema describes a table.
@@ -48,7 +50,8 @@ type Family struct {
 const forever = math.MaxInt32
 
 // Set changes a setting by HBase's name for it, in its field if it has one. An
-// empty value restores the default. A TTL is in seconds, a Go duration or FOREVER.
+// empty value restores the default. A TTL is in seconds, a Go duration, whole days
+// as in 30d, or FOREVER.
 func (f *Family) Set(name, value string) error {
 	n, err := strconv.ParseUint(value, 10, 31)
 	if value == "" {
@@ -63,7 +66,7 @@ func (f *Family) Set(name, value string) error {
 		if f.TTL = time.Duration(n) * time.Second; strings.EqualFold(value, "FOREVER") || err == nil && n == forever {
 			f.TTL, err = 0, nil
 		} else if err != nil {
-			f.TTL, err = time.ParseDuration(value)
+			f.TTL, err = days.ParseDuration(value)
 		}
 	default:
 		f.Attributes = withSetting(f.Attributes, name, value)

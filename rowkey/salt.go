@@ -1,14 +1,15 @@
 package rowkey
 
 import (
-	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"iter"
-	"slices"
-	"strings"
 
+	"github.com/remora-hbase/remora/driver"
 	"github.com/remora-hbase/remora/hbase"
+	"github.com/remora-hbase/remora/internal/cursor"
+	"github.com/remora-hbase/remora/internal/salted"
 )
 
 // A Salt spreads neighbouring keys over buckets, so that rising keys do not all
@@ -24,7 +25,17 @@ func NewSalt(buckets int) (Salt, error) {
 	return Salt{byte(buckets - 1)}, nil
 }
 
-func (s Salt) buckets() int { return int(s.last) + 1 }
+// MustSalt is NewSalt for a constant, and panics if that is out of range.
+func MustSalt(buckets int) Salt {
+	s, err := NewSalt(buckets)
+	if err != nil {
+		panic(err)
+	}
+	return s
+}
+
+// Buckets returns the number of buckets.
+func (s Salt) Buckets() int { return int(s.last) + 1 }
 
 func bucket(i int) string { return string([]byte{byte(i)}) }
 
@@ -35,21 +46,21 @@ func (s Salt) Key(key string) string {
 	for _, b := range []byte(key) {
 		hash = 31*hash + int32(int8(b))
 	}
-	n := int(hash) % s.buckets()
+	n := int(hash) % s.Buckets()
 	return bucket(max(n, -n)) + key
 }
 
 // Strip returns the key that Key was given.
 func (s Salt) Strip(stored string) (string, error) {
 	if stored == "" || s.Key(stored[1:])[0] != stored[0] {
-		return "", fmt.Errorf("key %.100q was not salted into %d buckets", stored, s.buckets())
+		return "", fmt.Errorf("key %.100q was not salted into %d buckets", stored, s.Buckets())
 	}
 	return stored[1:], nil
 }
 
 // SplitKeys returns the keys that give a new table one region for each bucket.
 func (s Salt) SplitKeys() (keys []string) {
-	for i := 1; i < s.buckets(); i++ {
+	for i := 1; i < s.Buckets(); i++ {
 		keys = append(keys, bucket(i))
 	}
 	return keys
@@ -63,67 +74,31 @@ type Scanner interface {
 // Scan reads a range of unsalted keys from every bucket, and yields the rows in
 // order, with their salt stripped. It holds a scan open for each bucket. Filters
 // see the stored keys.
+//
+// remora.Table.Salted does this for every call, and opens the buckets at once.
 func (s Salt) Scan(ctx context.Context, table Scanner, scan hbase.Scan) iter.Seq2[hbase.Row, error] {
 	return func(yield func(hbase.Row, error) bool) {
-		m := merge{salt: s, reverse: scan.Reverse}
-		var err error
-		for i := 0; i < s.buckets() && err == nil; i++ {
-			next, stop := iter.Pull2(table.Scan(ctx, within(bucket(i), scan)))
-			defer stop()
-			err = m.pull(next)
-		}
-		for rows := 1; err == nil && len(m.heads) > 0; rows++ {
-			first := m.heads[len(m.heads)-1]
-			if !yield(first.row, nil) || rows == scan.Limit {
-				return
-			}
-			m.heads = m.heads[:len(m.heads)-1]
-			err = m.pull(first.next)
-		}
-		if err != nil {
-			yield(hbase.Row{}, err)
-		}
+		// An iterator cannot be pulled from other goroutines if this one is locked to its thread.
+		merged, _ := salted.Merge(s, scan, false, func(scan hbase.Scan) (driver.Cursor, error) { // this never fails
+			next, stop := iter.Pull2(table.Scan(ctx, scan))
+			return pulled{next, stop}, nil
+		})
+		cursor.Drain(ctx, merged, yield)
 	}
 }
 
-func within(bucket string, scan hbase.Scan) hbase.Scan {
-	scan.Prefix, scan.Parallel = bucket+scan.Prefix, 0
-	for _, bound := range []*string{&scan.Start, &scan.Stop} {
-		if *bound != "" {
-			*bound = bucket + *bound
-		}
-	}
-	return scan
-}
-
-// A merge holds each bucket's next row, with the one to yield first at the end.
-type merge struct {
-	salt    Salt
-	reverse bool
-	heads   []head
-}
-
-type head struct {
-	row  hbase.Row
+// pulled is an iterator as a driver.Cursor.
+type pulled struct {
 	next func() (hbase.Row, error, bool)
+	stop func()
 }
 
-func (m *merge) pull(next func() (hbase.Row, error, bool)) error {
-	row, err, ok := next()
+func (p pulled) Close() { p.stop() }
+
+func (p pulled) Next(context.Context) (hbase.Row, error) {
+	row, err, ok := p.next()
 	if !ok {
-		return nil
+		return row, io.EOF
 	}
-	key, stripErr := m.salt.Strip(row.Key)
-	if err := cmp.Or(err, stripErr); err != nil {
-		return err
-	}
-	row.Key = key
-	i, _ := slices.BinarySearchFunc(m.heads, key, func(h head, key string) int {
-		if m.reverse {
-			return strings.Compare(h.row.Key, key)
-		}
-		return strings.Compare(key, h.row.Key)
-	})
-	m.heads = slices.Insert(m.heads, i, head{row, next})
-	return nil
+	return row, err
 }

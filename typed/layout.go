@@ -31,7 +31,9 @@ func (f *field) value(record unsafe.Pointer) reflect.Value {
 
 // A layout is the mapping of one struct type.
 type layout struct {
-	key *field
+	// key is the one field that is tagged so, or stands for all of keyParts.
+	key      *field
+	keyParts []keyPart
 	// columns are in the order of a row's cells.
 	columns []field
 	// families are the maps, which take the cells that no column does.
@@ -48,13 +50,15 @@ func newLayout(t reflect.Type, codecs []Codec) (*layout, error) {
 	switch err := l.addStruct(t, 0, codecs); {
 	case err != nil:
 		return nil, err
-	case l.key == nil:
+	case len(l.keyParts) == 0:
 		return nil, errors.New(`no field is tagged hbase:",key"`)
 	case len(l.selection) == 0:
 		return nil, errors.New("no field is tagged with a column")
 	}
 	slices.SortFunc(l.columns, func(a, b field) int { return a.compare(b.family, b.qualifier) })
-	return l, nil
+	var err error
+	l.key, err = keyOf(l.keyParts, codecs)
+	return l, err
 }
 
 func (f *field) compare(family, qualifier string) int {
@@ -110,9 +114,11 @@ func (l *layout) addField(f field, tag string, codecs []Codec) (err error) {
 
 	stored := f.typ
 	switch {
-	case isKey && (l.key != nil || f.column != ""):
-		return errors.New("there must be one key, and it has no column")
+	case isKey && f.column != "":
+		return errors.New("a key has no column")
 	case isKey:
+		l.keyParts = append(l.keyParts, keyPart{f, codec})
+		return nil
 	case f.family == "" || !single && (f.typ.Kind() != reflect.Map || f.typ.Key().Kind() != reflect.String):
 		return fmt.Errorf("%q is not family:qualifier, and only a map with string keys takes a whole family", f.column)
 	case slices.Contains(l.selection, f.column):
@@ -120,14 +126,9 @@ func (l *layout) addField(f field, tag string, codecs []Codec) (err error) {
 	case !single:
 		stored = f.typ.Elem()
 	}
-	f.coder, err = findCoder(stored, codec, codecs)
-	switch {
-	case isKey:
-		l.key = &f
-		return err
-	case single:
+	if f.coder, err = findCoder(stored, codec, codecs); single {
 		l.columns = append(l.columns, f)
-	default:
+	} else {
 		l.families = append(l.families, f)
 	}
 	l.selection = append(l.selection, f.column)

@@ -11,6 +11,10 @@
 // a codec, which is text, json or a name given to [NewCodec]. Every exported field
 // needs a tag, or "-". An embedded struct's fields count as the outer struct's.
 //
+// Several fields can be tagged key. The row key is then built from them in order, as
+// package rowkey builds it. Each is a string, a uint32, a uint64, an int, an int64
+// or a time.Time, and the option reverse puts the newest time first.
+//
 // Without a codec, values are stored as Java's Bytes stores them. An int is a
 // long, a time.Time is a long of Unix milliseconds, and a type with MarshalBinary
 // and UnmarshalBinary, such as jbytes.Decimal, encodes itself. A missing column

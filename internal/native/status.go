@@ -26,6 +26,7 @@ func (t *Transport) Status(ctx context.Context) (hbase.ClusterStatus, error) {
 	status := hbase.ClusterStatus{
 		ID: m.GetClusterId().GetClusterId(), Version: m.GetHbaseVersion().GetVersion(), BalancerOn: m.GetBalancerOn(),
 		Master: wire.ServerAddr(m.GetMaster()), BackupMasters: addresses(m.GetBackupMasters()), DeadServers: addresses(m.GetDeadServers()),
+		RegionLoads: map[string]hbase.RegionLoad{},
 	}
 	for _, live := range m.GetLiveServers() {
 		load := live.GetServerLoad()
@@ -36,6 +37,12 @@ func (t *Transport) Status(ctx context.Context) (hbase.ClusterStatus, error) {
 		})
 		if millis := load.GetReportEndTime(); millis > 0 {
 			status.Servers[len(status.Servers)-1].Reported = time.UnixMilli(int64(millis))
+		}
+		for _, r := range load.GetRegionLoads() {
+			status.RegionLoads[string(r.GetRegionSpecifier().GetValue())] = hbase.RegionLoad{
+				FileMB: int64(r.GetStorefileSize_MB()), MemoryMB: int64(r.GetMemStoreSize_MB()),
+				Reads: int64(r.GetReadRequestsCount()), Writes: int64(r.GetWriteRequestsCount()),
+			}
 		}
 	}
 	slices.SortFunc(status.Servers, func(a, b hbase.ServerStatus) int { return strings.Compare(a.Addr, b.Addr) })

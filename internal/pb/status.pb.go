@@ -9,11 +9,12 @@
 package pb
 
 import (
-	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
-	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 	reflect "reflect"
 	sync "sync"
 	unsafe "unsafe"
+
+	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
+	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 )
 
 const (
@@ -449,10 +450,14 @@ func (x *ServerLoad) GetReportEndTime() uint64 {
 }
 
 type RegionLoad struct {
-	state           protoimpl.MessageState `protogen:"open.v1"`
-	RegionSpecifier *RegionSpecifier       `protobuf:"bytes,1,opt,name=region_specifier,json=regionSpecifier" json:"region_specifier,omitempty"`
-	unknownFields   protoimpl.UnknownFields
-	sizeCache       protoimpl.SizeCache
+	state              protoimpl.MessageState `protogen:"open.v1"`
+	RegionSpecifier    *RegionSpecifier       `protobuf:"bytes,1,opt,name=region_specifier,json=regionSpecifier" json:"region_specifier,omitempty"`
+	StorefileSize_MB   *uint32                `protobuf:"varint,5,opt,name=storefile_size_MB,json=storefileSizeMB" json:"storefile_size_MB,omitempty"`
+	MemStoreSize_MB    *uint32                `protobuf:"varint,6,opt,name=mem_store_size_MB,json=memStoreSizeMB" json:"mem_store_size_MB,omitempty"`
+	ReadRequestsCount  *uint64                `protobuf:"varint,8,opt,name=read_requests_count,json=readRequestsCount" json:"read_requests_count,omitempty"`
+	WriteRequestsCount *uint64                `protobuf:"varint,9,opt,name=write_requests_count,json=writeRequestsCount" json:"write_requests_count,omitempty"`
+	unknownFields      protoimpl.UnknownFields
+	sizeCache          protoimpl.SizeCache
 }
 
 func (x *RegionLoad) Reset() {
@@ -490,6 +495,34 @@ func (x *RegionLoad) GetRegionSpecifier() *RegionSpecifier {
 		return x.RegionSpecifier
 	}
 	return nil
+}
+
+func (x *RegionLoad) GetStorefileSize_MB() uint32 {
+	if x != nil && x.StorefileSize_MB != nil {
+		return *x.StorefileSize_MB
+	}
+	return 0
+}
+
+func (x *RegionLoad) GetMemStoreSize_MB() uint32 {
+	if x != nil && x.MemStoreSize_MB != nil {
+		return *x.MemStoreSize_MB
+	}
+	return 0
+}
+
+func (x *RegionLoad) GetReadRequestsCount() uint64 {
+	if x != nil && x.ReadRequestsCount != nil {
+		return *x.ReadRequestsCount
+	}
+	return 0
+}
+
+func (x *RegionLoad) GetWriteRequestsCount() uint64 {
+	if x != nil && x.WriteRequestsCount != nil {
+		return *x.WriteRequestsCount
+	}
+	return 0
 }
 
 type RegionInTransition struct {
@@ -614,10 +647,14 @@ const file_remora_status_proto_rawDesc = "" +
 	"usedHeapMB\x12\x1e\n" +
 	"\vmax_heap_MB\x18\x04 \x01(\rR\tmaxHeapMB\x12;\n" +
 	"\fregion_loads\x18\x05 \x03(\v2\x18.remora.hbase.RegionLoadR\vregionLoads\x12&\n" +
-	"\x0freport_end_time\x18\b \x01(\x04R\rreportEndTime\"V\n" +
+	"\x0freport_end_time\x18\b \x01(\x04R\rreportEndTime\"\x8f\x02\n" +
 	"\n" +
 	"RegionLoad\x12H\n" +
-	"\x10region_specifier\x18\x01 \x01(\v2\x1d.remora.hbase.RegionSpecifierR\x0fregionSpecifier\"G\n" +
+	"\x10region_specifier\x18\x01 \x01(\v2\x1d.remora.hbase.RegionSpecifierR\x0fregionSpecifier\x12*\n" +
+	"\x11storefile_size_MB\x18\x05 \x01(\rR\x0fstorefileSizeMB\x12)\n" +
+	"\x11mem_store_size_MB\x18\x06 \x01(\rR\x0ememStoreSizeMB\x12.\n" +
+	"\x13read_requests_count\x18\b \x01(\x04R\x11readRequestsCount\x120\n" +
+	"\x14write_requests_count\x18\t \x01(\x04R\x12writeRequestsCount\"G\n" +
 	"\x12RegionInTransition\x121\n" +
 	"\x04spec\x18\x01 \x01(\v2\x1d.remora.hbase.RegionSpecifierR\x04spec\"E\n" +
 	"\x17IsMasterRunningResponse\x12*\n" +

@@ -62,11 +62,9 @@ type cursor struct {
 
 // Scan implements driver.Transport.
 func (t *Transport) Scan(table string, s hbase.Scan) (_ driver.Cursor, err error) {
-	defer func() { err = named("scan", table, err) }()
+	defer func() { err = retry.Named("scan", table, err) }()
 	c := &cursor{t: t, name: table, keysOnly: s.KeysOnly, priority: s.Priority, progress: s.Progress, left: math.MaxInt, pageRows: firstPageRows}
-	if s.Limit < 0 || s.Parallel < 0 || s.Parallel > hbase.MaxParallel {
-		return nil, wire.Invalid(fmt.Sprintf("Limit is %d and Parallel is %d: neither can be negative, nor Parallel above %d", s.Limit, s.Parallel, hbase.MaxParallel))
-	} else if s.Limit > 0 {
+	if s.Limit > 0 {
 		c.left, c.pageRows = s.Limit, math.MaxInt32
 	}
 	if c.table, err = t.locator.Table(table); err != nil {
@@ -82,7 +80,7 @@ func (t *Transport) Scan(table string, s hbase.Scan) (_ driver.Cursor, err error
 		return nil, err
 	}
 	counted := &counted{c, &t.pool.Scanners}
-	if c.done = c.span.empty(); s.Parallel > 1 {
+	if c.done = c.span.Empty(); s.Parallel > 1 {
 		counted.Cursor = newParallel(c, s.Parallel)
 	}
 	return counted, nil
@@ -108,7 +106,7 @@ func (c *cursor) start(ctx context.Context) retry.Budget {
 func (c *cursor) Next(ctx context.Context) (hbase.Row, error) {
 	if c.taken == len(c.ready) {
 		if err := c.fill(ctx); err != nil {
-			return hbase.Row{}, named("scan", c.name, err)
+			return hbase.Row{}, retry.Named("scan", c.name, err)
 		}
 		if len(c.ready) == 0 {
 			return hbase.Row{}, io.EOF
@@ -139,7 +137,7 @@ func (c *cursor) fill(ctx context.Context) error {
 		if !ok {
 			return budget.Failure(&history)
 		}
-		from := c.span.from
+		from := c.span.From
 		err := c.fetch(&budget, limit)
 		switch {
 		case err != nil:
@@ -156,7 +154,7 @@ func (c *cursor) fill(ctx context.Context) error {
 			if !rule.Retry || setbacks > maxSetbacks || !lost.backoff(&budget, c.table) {
 				return budget.Failure(&history)
 			}
-		case c.span.from != from:
+		case c.span.From != from:
 			budget, history, heard, setbacks = c.start(ctx), retry.History{}, false, 0
 		default: // a heartbeat, or part of a row
 			budget.Renew()
@@ -257,7 +255,7 @@ func (c *cursor) send(turn retry.Limit, deadline time.Time) error {
 	}
 	var req *wire.Request
 	if s.id == nil {
-		req = wire.OpenScanner(region.Specifier, c.spec, c.span.from, c.span.to, c.nextFetch())
+		req = wire.OpenScanner(region.Specifier, c.spec, c.span.From, c.span.To, c.nextFetch())
 	} else {
 		req = wire.NextPage(*s.id, s.seq, c.nextFetch())
 		s.seq++
@@ -309,9 +307,9 @@ func (c *cursor) advance() {
 		c.done = c.span.pass(c.scanner.location) || c.done
 		c.abandon()
 	} else if n := len(c.ready); n > 0 {
-		c.span.from = wire.Bound{Key: string(c.ready[n-1].Key())}
+		c.span.From = wire.Bound{Key: string(c.ready[n-1].Key())}
 	}
-	c.done = c.done || c.span.empty()
+	c.done = c.done || c.span.Empty()
 }
 
 // abandon lets go of the scanner, and of any row that it left unfinished.

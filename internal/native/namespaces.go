@@ -7,17 +7,18 @@ import (
 
 	"github.com/remora-hbase/remora/hbase"
 	"github.com/remora-hbase/remora/internal/pb"
+	"github.com/remora-hbase/remora/internal/retry"
 	"github.com/remora-hbase/remora/internal/wire"
 )
 
 // CreateNamespace implements driver.Admin.
 func (t *Transport) CreateNamespace(ctx context.Context, namespace hbase.Namespace) error {
-	return named("create namespace", namespace.Name, t.putNamespace(ctx, "CreateNamespace", namespace))
+	return retry.Named("create namespace", namespace.Name, t.putNamespace(ctx, "CreateNamespace", namespace))
 }
 
 // ModifyNamespace implements driver.Admin.
 func (t *Transport) ModifyNamespace(ctx context.Context, namespace hbase.Namespace) error {
-	return named("alter namespace", namespace.Name, t.putNamespace(ctx, "ModifyNamespace", namespace))
+	return retry.Named("alter namespace", namespace.Name, t.putNamespace(ctx, "ModifyNamespace", namespace))
 }
 
 func (t *Transport) putNamespace(ctx context.Context, method string, namespace hbase.Namespace) error {
@@ -35,7 +36,7 @@ func (t *Transport) putNamespace(ctx context.Context, method string, namespace h
 func (t *Transport) ListNamespaces(ctx context.Context) (namespaces []hbase.Namespace, _ error) {
 	var reply pb.ListNamespaceDescriptorsResponse
 	if err := t.ask(ctx, "ListNamespaceDescriptors", nil, &reply); err != nil {
-		return nil, named("list namespaces", "", err)
+		return nil, retry.Named("list namespaces", "", err)
 	}
 	for _, m := range reply.GetNamespaceDescriptor() {
 		namespaces = append(namespaces, hbase.Namespace{Name: m.GetName(), Configuration: wire.StringMap(m.GetConfiguration())})
@@ -52,5 +53,5 @@ func (t *Transport) DeleteNamespace(ctx context.Context, name string) error {
 		req.NonceGroup, req.Nonce = t.nonce()
 		err = t.procedure(ctx, "DeleteNamespace", req)
 	}
-	return named("drop namespace", name, err)
+	return retry.Named("drop namespace", name, err)
 }

@@ -44,7 +44,7 @@ func (p *parallel) Next(ctx context.Context) (hbase.Row, error) {
 			return row, err
 		}
 		if err := p.nextPage(ctx); err != nil {
-			return hbase.Row{}, named("scan", p.rest.name, err)
+			return hbase.Row{}, retry.Named("scan", p.rest.name, err)
 		}
 		if p.current == nil {
 			break
@@ -102,7 +102,7 @@ func (p *parallel) cut(ctx context.Context) error {
 	c := *p.rest
 	c.span = c.span.within(region)
 	p.idle = append(p.idle, &c)
-	p.rest.done = p.rest.span.pass(region) || p.rest.span.empty()
+	p.rest.done = p.rest.span.pass(region) || p.rest.span.Empty()
 	return nil
 }
 

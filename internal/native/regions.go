@@ -10,6 +10,7 @@ import (
 	"github.com/remora-hbase/remora/hbase"
 	"github.com/remora-hbase/remora/internal/locate"
 	"github.com/remora-hbase/remora/internal/pb"
+	"github.com/remora-hbase/remora/internal/retry"
 	"github.com/remora-hbase/remora/internal/wire"
 )
 
@@ -122,7 +123,7 @@ func (t *Transport) SplitRegion(ctx context.Context, region hbase.Region, key st
 // MergeRegions implements driver.Admin.
 func (t *Transport) MergeRegions(ctx context.Context, regions []hbase.Region) error {
 	if len(regions) < 2 {
-		return named("merge", "", wire.Invalid("a merge needs at least two regions"))
+		return retry.Named("merge", "", wire.Invalid("a merge needs at least two regions"))
 	}
 	return t.onTable(ctx, "merge regions of", regions[0].Table, func(ctx context.Context, _ *pb.TableName) error {
 		req := &pb.MergeTableRegionsRequest{}

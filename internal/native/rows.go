@@ -2,11 +2,10 @@ package native
 
 import (
 	"context"
-	"fmt"
-	"slices"
 
 	"github.com/remora-hbase/remora/driver"
 	"github.com/remora-hbase/remora/hbase"
+	"github.com/remora-hbase/remora/internal/retry"
 	"github.com/remora-hbase/remora/internal/wire"
 )
 
@@ -14,7 +13,7 @@ import (
 func (t *Transport) Get(ctx context.Context, table string, get hbase.Get) (row hbase.Row, err error) {
 	t.run(ctx, t.cfg.Attempt.Read, nil, table, 1,
 		func(_ int, a *wire.Action) (string, error) { return get.Key, a.Get(&get, false) },
-		func(_ int, o wire.Outcome) { row, err = o.Row, named("get", table, o.Err) })
+		func(_ int, o wire.Outcome) { row, err = o.Row, retry.Named("get", table, o.Err) })
 	return row, err
 }
 
@@ -23,7 +22,7 @@ func (t *Transport) GetMany(ctx context.Context, table string, gets []hbase.Get)
 	rows, errs := make([]hbase.Row, len(gets)), make([]error, len(gets))
 	t.run(ctx, t.cfg.Attempt.Read, nil, table, len(gets),
 		func(i int, a *wire.Action) (string, error) { return gets[i].Key, a.Get(&gets[i], false) },
-		func(i int, o wire.Outcome) { rows[i], errs[i] = o.Row, named("get", table, o.Err) })
+		func(i int, o wire.Outcome) { rows[i], errs[i] = o.Row, retry.Named("get", table, o.Err) })
 	return rows, errs
 }
 
@@ -31,7 +30,7 @@ func (t *Transport) GetMany(ctx context.Context, table string, gets []hbase.Get)
 func (t *Transport) Exists(ctx context.Context, table string, get hbase.Get) (exists bool, err error) {
 	t.run(ctx, t.cfg.Attempt.Read, nil, table, 1,
 		func(_ int, a *wire.Action) (string, error) { return get.Key, a.Get(&get, true) },
-		func(_ int, o wire.Outcome) { exists, err = o.Exists, named("exists", table, o.Err) })
+		func(_ int, o wire.Outcome) { exists, err = o.Exists, retry.Named("exists", table, o.Err) })
 	return exists, err
 }
 
@@ -74,9 +73,9 @@ func (t *Transport) mutate(ctx context.Context, bulk *driver.Bulk, table string,
 				op = ms[i].Kind.String()
 			}
 			if o.Err == nil && ms[i].Kind.Accumulates() {
-				results[i].Row, o.Err = newValues(o.Row, ms[i:i+1])
+				results[i].Row, o.Err = wire.NewValues(o.Row, ms[i:i+1])
 			}
-			results[i].Err = named(op, table, o.Err)
+			results[i].Err = retry.Named(op, table, o.Err)
 		})
 }
 
@@ -91,7 +90,7 @@ func (t *Transport) Atomic(ctx context.Context, table string, c *hbase.Condition
 		ctx, cancel = t.WithDeadline(ctx)
 		defer cancel()
 		if err := t.require(ctx, need); err != nil {
-			return row, false, named(op, table, err)
+			return row, false, retry.Named(op, table, err)
 		}
 	}
 	nonce := t.newNonces(1)
@@ -104,35 +103,9 @@ func (t *Transport) Atomic(ctx context.Context, table string, c *hbase.Condition
 		},
 		func(_ int, o wire.Outcome) {
 			if err = o.Err; err == nil && !o.Skipped {
-				row, err = newValues(o.Row, ms)
+				row, err = wire.NewValues(o.Row, ms)
 				applied = err == nil
 			}
 		})
-	return row, applied, named(op, table, err)
-}
-
-// newValues picks out the cells that increments and appends changed. Some
-// releases answer a repeated nonce with the whole row.
-func newValues(answer hbase.Row, ms []*hbase.Mutation) (hbase.Row, error) {
-	wanted := 0
-	// An atomic change's results come in the order of its mutations.
-	slices.SortStableFunc(answer.Cells, hbase.Cell.Compare)
-	for _, m := range ms {
-		for i := 0; i < len(m.Edits) && m.Kind.Accumulates(); i++ {
-			value, ok := answer.Value(m.Edits[i].Column)
-			if wanted++; !ok || m.Kind == hbase.KindIncrement && len(value) != 8 {
-				return hbase.Row{}, withOutcome(wire.Malformed(fmt.Sprintf("it lacks the new value of %.100q", m.Edits[i].Column)), true)
-			}
-		}
-	}
-	if len(answer.Cells) > wanted {
-		changed := map[string]bool{}
-		for _, m := range ms {
-			for _, e := range m.Edits {
-				changed[e.Column] = changed[e.Column] || m.Kind.Accumulates()
-			}
-		}
-		answer.Cells = slices.DeleteFunc(answer.Cells, func(c hbase.Cell) bool { return !changed[c.Column()] })
-	}
-	return answer, nil
+	return row, applied, retry.Named(op, table, err)
 }

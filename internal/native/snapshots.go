@@ -9,6 +9,7 @@ import (
 
 	"github.com/remora-hbase/remora/hbase"
 	"github.com/remora-hbase/remora/internal/pb"
+	"github.com/remora-hbase/remora/internal/retry"
 	"github.com/remora-hbase/remora/internal/wire"
 )
 
@@ -53,7 +54,7 @@ func (t *Transport) CreateSnapshot(ctx context.Context, name, table string) erro
 func (t *Transport) ListSnapshots(ctx context.Context) (snapshots []hbase.Snapshot, _ error) {
 	var reply pb.GetCompletedSnapshotsResponse
 	if err := t.ask(ctx, "GetCompletedSnapshots", nil, &reply); err != nil {
-		return nil, named("list snapshots", "", err)
+		return nil, retry.Named("list snapshots", "", err)
 	}
 	for _, m := range reply.GetSnapshots() {
 		snapshots = append(snapshots, hbase.Snapshot{Name: m.GetName(), Table: m.GetTable(), Created: time.UnixMilli(m.GetCreationTime())})
@@ -72,7 +73,7 @@ func (t *Transport) DeleteSnapshot(ctx context.Context, name string) error {
 	if errors.Is(err, hbase.ErrSnapshotNotFound) && errors.Is(err, hbase.ErrOutcomeUnknown) {
 		return nil // an attempt whose reply was lost has deleted it
 	}
-	return named("drop snapshot", name, err)
+	return retry.Named("drop snapshot", name, err)
 }
 
 // RestoreSnapshot implements driver.Admin.

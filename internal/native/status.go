@@ -8,6 +8,7 @@ import (
 
 	"github.com/remora-hbase/remora/hbase"
 	"github.com/remora-hbase/remora/internal/pb"
+	"github.com/remora-hbase/remora/internal/retry"
 	"github.com/remora-hbase/remora/internal/wire"
 )
 
@@ -21,7 +22,7 @@ func (t *Transport) clusterStatus(ctx context.Context, options ...pb.Option) (*p
 func (t *Transport) Status(ctx context.Context) (hbase.ClusterStatus, error) {
 	m, err := t.clusterStatus(ctx)
 	if err != nil {
-		return hbase.ClusterStatus{}, named("status", "", err)
+		return hbase.ClusterStatus{}, retry.Named("status", "", err)
 	}
 	status := hbase.ClusterStatus{
 		ID: m.GetClusterId().GetClusterId(), Version: m.GetHbaseVersion().GetVersion(), BalancerOn: m.GetBalancerOn(),

@@ -7,6 +7,7 @@ import (
 
 	"github.com/remora-hbase/remora/hbase"
 	"github.com/remora-hbase/remora/internal/pb"
+	"github.com/remora-hbase/remora/internal/retry"
 	"github.com/remora-hbase/remora/internal/wire"
 )
 
@@ -18,7 +19,7 @@ func (t *Transport) onTable(ctx context.Context, op, table string, steps func(co
 		defer cancel()
 		err = steps(ctx, wire.TableName(name))
 	}
-	return named(op, table, err)
+	return retry.Named(op, table, err)
 }
 
 // reshape is onTable for a change after which a table's regions are new or closed.
@@ -45,7 +46,7 @@ func (t *Transport) CreateTable(ctx context.Context, schema hbase.TableSchema, s
 func (t *Transport) ListTables(ctx context.Context) ([]string, error) {
 	var reply pb.GetTableNamesResponse
 	if err := t.ask(ctx, "GetTableNames", nil, &reply); err != nil {
-		return nil, named("list tables", "", err)
+		return nil, retry.Named("list tables", "", err)
 	}
 	names := make([]string, len(reply.GetTableNames()))
 	for i, name := range reply.GetTableNames() {

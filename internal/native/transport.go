@@ -4,7 +4,6 @@ package native
 
 import (
 	"context"
-	"errors"
 	"math/rand/v2"
 	"sync"
 	"sync/atomic"
@@ -84,7 +83,7 @@ func (t *Transport) find(ctx context.Context, role locate.Role) (found string, _
 		found, err = t.finder.Find(limit, role)
 		return err
 	})
-	return found, named("connect", "", err)
+	return found, retry.Named("connect", "", err)
 }
 
 // ClusterID implements driver.Transport.
@@ -128,19 +127,6 @@ func (t *Transport) WithDeadline(ctx context.Context) (context.Context, context.
 // newNonces returns the first of n nonces that have never been used.
 func (t *Transport) newNonces(n int) wire.Nonce {
 	return wire.Nonce{Group: t.nonceGroup, Number: t.nonces.Add(uint64(n)) - uint64(n) + 1}
-}
-
-// named says which call an error ended.
-func named(op, table string, err error) error {
-	if err == nil {
-		return nil
-	}
-	e := retry.AsOpError(err)
-	e.Op, e.Table = op, table
-	if errors.Is(e.Err, hbase.ErrClosed) {
-		e.Step, e.Server = "", ""
-	}
-	return e
 }
 
 // at says that an error arose in a request to a region.

@@ -21,7 +21,7 @@ func (t *Transport) Warm(ctx context.Context, tables []string) error {
 	for _, name := range tables {
 		table, err := t.locator.Table(name)
 		if err != nil {
-			return named("warm", name, err)
+			return retry.Named("warm", name, err)
 		}
 		var servers []*rpc.Server
 		b := t.cfg.Retry.Start(ctx, t.cfg.Attempt.Meta)
@@ -29,7 +29,7 @@ func (t *Transport) Warm(ctx context.Context, tables []string) error {
 			servers, err = table.Fill(b.Searching(limit))
 			return err
 		}); err != nil {
-			return named("warm", name, err)
+			return retry.Named("warm", name, err)
 		}
 		for _, s := range servers {
 			dials = append(dials, s.Warm())

@@ -59,7 +59,7 @@ func mayBeOnesFault(err error) bool {
 		return false
 	}
 	_, refused := errors.AsType[*hbase.ServerError](err)
-	return refused || errors.Is(err, hbase.ErrInvalid) || errors.Is(err, hbase.ErrTooLarge)
+	return refused || errors.Is(err, hbase.ErrInvalid) || errors.Is(err, hbase.ErrTooLarge) || errors.Is(err, errors.ErrUnsupported)
 }
 
 // end is the index after a row's last mutation.

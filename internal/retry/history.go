@@ -81,3 +81,16 @@ func At(step hbase.Step, server string, err error) error {
 	e.Step, e.Server = step, server
 	return e
 }
+
+// Named says which call an error ended.
+func Named(op, table string, err error) error {
+	if err == nil {
+		return nil
+	}
+	e := AsOpError(err)
+	e.Op, e.Table = op, table
+	if errors.Is(e.Err, hbase.ErrClosed) {
+		e.Step, e.Server = "", ""
+	}
+	return e
+}

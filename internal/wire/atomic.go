@@ -70,9 +70,18 @@ func (r *Request) atomic(region []byte, a *Action) {
 	r.Method, r.Param = "Multi", b
 }
 
-// mirrored swaps the sides of a comparison, since the server puts the given value
+// Comparison returns a condition's operator and value as a server must be given them.
+func Comparison(c *hbase.Condition) (filter.Op, []byte) {
+	// With an empty value, servers ignore most operators, and old ones all.
+	if len(c.Value) == 0 && !c.Op.Holds(0) {
+		return Mirrored[filter.GreaterOrEqual], []byte{0}
+	}
+	return Mirrored[c.Op], c.Value
+}
+
+// Mirrored swaps the sides of a comparison, since the server puts the given value
 // on the left.
-var mirrored = map[filter.Op]filter.Op{
+var Mirrored = map[filter.Op]filter.Op{
 	filter.Less: filter.Greater, filter.LessOrEqual: filter.GreaterOrEqual, filter.Equal: filter.Equal,
 	filter.NotEqual: filter.NotEqual, filter.GreaterOrEqual: filter.LessOrEqual, filter.Greater: filter.Less,
 }
@@ -95,12 +104,9 @@ func condition(key string, c *hbase.Condition) (_ []byte, err error) {
 	case len(value) == 0 && (op == filter.Less || op == filter.GreaterOrEqual):
 		return nil, Invalid(fmt.Sprintf("the condition %s an empty value does not depend on the row", op))
 	default:
-		// With an empty value, servers ignore most operators, and old ones all.
-		if len(value) == 0 && !op.Holds(0) {
-			op, value = filter.GreaterOrEqual, []byte{0}
-		}
+		op, value = Comparison(c)
 		m.Family, m.Qualifier = &column.family, &column.qualifier
-		m.CompareType, m.Comparator = compareTypes[mirrored[op]].Enum(), comparator(filter.Binary(value))
+		m.CompareType, m.Comparator = compareTypes[op].Enum(), comparator(filter.Binary(value))
 	}
 	return appendTimeRange(Marshal(m), 6, c.TimeRange)
 }

@@ -93,14 +93,7 @@ func filterMessage(f filter.Filter) proto.Message {
 	case filter.ColumnPrefixFilter:
 		return &pb.PrefixFilter{Prefix: &f.Prefix}
 	case filter.MultipleColumnPrefixFilter:
-		// The server tests only the nearest prefix, so given a and ab it would drop ac.
-		var shortest []string
-		for _, prefix := range slices.Sorted(slices.Values(f.Prefixes)) {
-			if len(shortest) == 0 || !strings.HasPrefix(prefix, shortest[len(shortest)-1]) {
-				shortest = append(shortest, prefix)
-			}
-		}
-		return &pb.MultipleColumnPrefixFilter{SortedPrefixes: shortest}
+		return &pb.MultipleColumnPrefixFilter{SortedPrefixes: shortest(f.Prefixes)}
 	case filter.ColumnRangeFilter:
 		return &pb.ColumnRangeFilter{
 			MinColumn: unlessEmpty(f.Min), MinColumnInclusive: new(!f.ExcludeMin),
@@ -118,6 +111,17 @@ func filterMessage(f filter.Filter) proto.Message {
 		return &pb.TimestampsFilter{Timestamps: f.Timestamps, CanHint: &f.Seek}
 	}
 	return nil // FirstKeyOnlyFilter has no fields
+}
+
+// shortest drops each prefix that begins with another. The server tests only the
+// nearest, so given a and ab it would drop ac.
+func shortest(prefixes []string) (kept []string) {
+	for _, prefix := range slices.Sorted(slices.Values(prefixes)) {
+		if len(kept) == 0 || !strings.HasPrefix(prefix, kept[len(kept)-1]) {
+			kept = append(kept, prefix)
+		}
+	}
+	return kept
 }
 
 func unlessEmpty(s string) *string {

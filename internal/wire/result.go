@@ -1,6 +1,9 @@
 package wire
 
 import (
+	"fmt"
+	"slices"
+
 	"github.com/remora-hbase/remora/hbase"
 	"github.com/remora-hbase/remora/internal/pb"
 )
@@ -90,4 +93,30 @@ func appendInlineCell(block, message []byte) ([]byte, error) {
 	}
 	row, family, qualifier := string(c.GetRow()), string(c.GetFamily()), string(c.GetQualifier())
 	return AppendCell(block, row, family, qualifier, int64(c.GetTimestamp()), CellPut, c.GetValue()), nil
+}
+
+// NewValues picks out the cells that increments and appends changed. Some
+// releases answer a repeated nonce with the whole row.
+func NewValues(answer hbase.Row, ms []*hbase.Mutation) (hbase.Row, error) {
+	wanted := 0
+	// An atomic change's results come in the order of its mutations.
+	slices.SortStableFunc(answer.Cells, hbase.Cell.Compare)
+	for _, m := range ms {
+		for i := 0; i < len(m.Edits) && m.Kind.Accumulates(); i++ {
+			value, ok := answer.Value(m.Edits[i].Column)
+			if wanted++; !ok || m.Kind == hbase.KindIncrement && len(value) != 8 {
+				return hbase.Row{}, &hbase.OpError{Err: Malformed(fmt.Sprintf("it lacks the new value of %.100q", m.Edits[i].Column)), OutcomeUnknown: true}
+			}
+		}
+	}
+	if len(answer.Cells) > wanted {
+		changed := map[string]bool{}
+		for _, m := range ms {
+			for _, e := range m.Edits {
+				changed[e.Column] = changed[e.Column] || m.Kind.Accumulates()
+			}
+		}
+		answer.Cells = slices.DeleteFunc(answer.Cells, func(c hbase.Cell) bool { return !changed[c.Column()] })
+	}
+	return answer, nil
 }

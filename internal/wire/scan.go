@@ -11,18 +11,11 @@ import (
 	"github.com/remora-hbase/remora/internal/pb"
 )
 
-// A Bound is one end of a range of keys. An empty Key is unbounded.
-type Bound struct {
-	Key       string
-	Inclusive bool
-}
-
 // A ScanSpec is the encoded part of a scan that is the same in every region.
 type ScanSpec []byte
 
-// NewScanSpec encodes what s selects, and its direction. A reply is cut once it
-// passes pageSize bytes.
-func NewScanSpec(s *hbase.Scan, pageSize int) (ScanSpec, error) {
+// Selection returns what a scan selects of each row, as a Get with no key.
+func Selection(s *hbase.Scan) hbase.Get {
 	selection := hbase.Get{
 		Columns: s.Columns, Versions: s.Versions, TimeRange: s.TimeRange, FamilyTimeRanges: s.FamilyTimeRanges,
 		Filter: s.Filter, CellOffset: s.CellOffset, CellLimit: s.CellLimit,
@@ -37,6 +30,13 @@ func NewScanSpec(s *hbase.Scan, pageSize int) (ScanSpec, error) {
 	default: // it may need every cell to judge a row
 		selection.Filter = filter.List{Filters: []filter.Filter{s.Filter, filter.KeyOnly()}}
 	}
+	return selection
+}
+
+// NewScanSpec encodes what s selects, and its direction. A reply is cut once it
+// passes pageSize bytes.
+func NewScanSpec(s *hbase.Scan, pageSize int) (ScanSpec, error) {
+	selection := Selection(s)
 	b, err := scanFields.append(nil, &selection, s.Reverse)
 	if s.Progress != nil {
 		b = appendBool(b, 24, true)

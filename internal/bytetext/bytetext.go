@@ -43,14 +43,15 @@ func appendEscaped(b []byte, s, backslash string) []byte {
 		case size > 1 && unicode.IsPrint(r):
 			b = append(b, s[:size]...)
 		default:
-			b, size = appendHex(b, s[0]), 1
+			b, size = AppendHex(b, s[0]), 1
 		}
 		s = s[size:]
 	}
 	return b
 }
 
-func appendHex(b []byte, c byte) []byte {
+// AppendHex appends one byte as \xNN.
+func AppendHex(b []byte, c byte) []byte {
 	const digits = "0123456789ABCDEF"
 	return append(b, '\\', 'x', digits[c>>4], digits[c&15])
 }
@@ -65,7 +66,7 @@ func ForSpreadsheet(text string) string {
 	if _, err := strconv.ParseFloat(trimmed, 64); err == nil && strings.Trim(trimmed, "+-.eE0123456789") == "" {
 		return text
 	}
-	return string(appendHex([]byte(text[:len(text)-len(trimmed)]), trimmed[0])) + trimmed[1:]
+	return string(AppendHex([]byte(text[:len(text)-len(trimmed)]), trimmed[0])) + trimmed[1:]
 }
 
 // Parse returns the bytes that text stands for. A backslash that is not followed

@@ -13,6 +13,7 @@ import (
 	"github.com/remora-hbase/remora/filter"
 	"github.com/remora-hbase/remora/hbase"
 	"github.com/remora-hbase/remora/internal/bytetext"
+	"github.com/remora-hbase/remora/internal/days"
 )
 
 // takes checks a command's arguments against the names in its Use line: NAME is
@@ -28,6 +29,27 @@ func takes(cmd *cobra.Command, args []string) error {
 		return fmt.Errorf("unexpected argument %q", args[len(names)])
 	}
 	return nil
+}
+
+// nameOfArgument returns what a command's Use line calls its ith argument, or "".
+func nameOfArgument(cmd *cobra.Command, i int) string {
+	names := strings.Fields(cmd.Use)[1:]
+	if last := len(names) - 1; i > last && strings.Contains(cmd.Use, "...") {
+		i = last
+	} else if i > last {
+		return ""
+	}
+	return strings.Trim(names[i], "[].")
+}
+
+// argumentsNamed returns those of a command's arguments that its Use line calls by a name.
+func argumentsNamed(cmd *cobra.Command, args []string, name string) (found []string) {
+	for i, arg := range args {
+		if nameOfArgument(cmd, i) == name {
+			found = append(found, arg)
+		}
+	}
+	return found
 }
 
 // shieldNumbers escapes the sign of each negative number that is an argument, or
@@ -104,6 +126,18 @@ func typedPosition(text string, position int) int {
 		}
 	}
 	return utf8.RuneCountInString(text[:min(at, len(text))]) + 1
+}
+
+// A ttlFlag is a duration that can be in days.
+type ttlFlag struct{ to *time.Duration }
+
+func (f ttlFlag) Type() string { return "duration" }
+
+func (f ttlFlag) String() string { return "" }
+
+func (f ttlFlag) Set(text string) (err error) {
+	*f.to, err = days.ParseDuration(text)
+	return err
 }
 
 // A timeFlag is a timestamp in milliseconds, or a time as RFC 3339 spells it.

@@ -2,8 +2,10 @@ package cli
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
+	"iter"
 	"os"
 	"path/filepath"
 	"strings"
@@ -47,14 +49,16 @@ func TestWrongUsageExitsWithTwo(t *testing.T) {
 
 func printed(f format, view rowView, failure error, rows ...hbase.Row) (string, error) {
 	var stdout bytes.Buffer
-	err := (&app{stdout: &stdout, format: f}).printRows(func(yield func(hbase.Row, error) bool) {
+	read := func(yield func(hbase.Row, error) bool) {
 		for _, row := range rows {
 			yield(row, nil)
 		}
 		if failure != nil {
 			yield(hbase.Row{}, failure)
 		}
-	}, view)
+	}
+	a := &app{stdout: &stdout, options: options{format: f}}
+	err := a.printRows(context.Background(), func(context.Context) iter.Seq2[hbase.Row, error] { return read }, view)
 	return stdout.String(), err
 }
 

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"iter"
 	"math"
 	"os"
 	"path/filepath"
@@ -17,14 +16,13 @@ import (
 
 	"github.com/remora-hbase/remora"
 	"github.com/remora-hbase/remora/hbase"
-	"github.com/remora-hbase/remora/internal/datafile"
 )
 
 func (a *app) exportCommand() *cobra.Command {
 	var (
 		scan        = hbase.Scan{NoCache: true}
 		view        rowView
-		typeList    []string
+		form        layout
 		allVersions bool
 	)
 	cmd := &cobra.Command{
@@ -44,30 +42,23 @@ compresses it. The default is jsonl. FILE appears only once it is complete.`,
 					a.format = formatJSONL
 				}
 			}
-			types, err := datafile.ParseTypes(typeList)
 			if a.format == formatTable || a.format == formatJSON {
-				err = fmt.Errorf("export writes jsonl, csv or tsv, and not %s", a.format)
-			}
-			if err != nil {
-				return err
+				return fmt.Errorf("export writes jsonl, csv or tsv, and not %s", a.format)
 			}
 			if allVersions {
 				view.versions = math.MaxInt32
 			}
 			scan.Versions = view.versions
 			return a.streaming(cmd, func(ctx context.Context, client *remora.Client) error {
-				bar := a.startProgress(0)
-				defer bar.stop()
 				return a.writeFile(path, compress, func() error {
-					return a.printRows(forExport(client.Table(args[0]).Scan(ctx, scan), types, bar), view)
+					return a.printScan(ctx, form.table(client, args[0]), scan, &form, view, inPieces)
 				})
 			})
 		},
 	}
-	cmd.PreRunE = addScanFlags(cmd, &scan)
+	cmd.PreRunE = a.addScanFlags(cmd, &scan, &form)
 	view.addFlags(cmd)
 	cmd.Flags().BoolVar(&allVersions, "all-versions", false, "save every version, with its timestamp")
-	cmd.Flags().StringArrayVar(&typeList, "type", nil, typeHelp)
 	return cmd
 }
 
@@ -75,45 +66,19 @@ compresses it. The default is jsonl. FILE appears only once it is complete.`,
 // and one more cell of the largest size fit in datafile.MaxLine.
 const maxExportLine = 1 << 20
 
-// forExport turns typed values into text, and cuts large rows into pieces.
-func forExport(rows iter.Seq2[hbase.Row, error], types datafile.Types, bar *progress) iter.Seq2[hbase.Row, error] {
-	return func(yield func(hbase.Row, error) bool) {
-		for row, err := range rows {
-			if err == nil && len(types) > 0 {
-				err = decodeRow(&row, types)
+// inPieces cuts large rows.
+func inPieces(row hbase.Row, yield func(hbase.Row, error) bool) bool {
+	for i, size := 0, 0; i < len(row.Cells)-1; i++ {
+		const punctuation = 16
+		c := &row.Cells[i]
+		if size += len(c.Family) + len(c.Qualifier) + len(c.Value) + punctuation; size > maxExportLine {
+			if !yield(hbase.Row{Key: row.Key, Cells: row.Cells[:i+1]}, nil) {
+				return false
 			}
-			for i, size := 0, 0; i < len(row.Cells)-1 && err == nil; i++ {
-				const punctuation = 16
-				c := &row.Cells[i]
-				if size += len(c.Family) + len(c.Qualifier) + len(c.Value) + punctuation; size > maxExportLine {
-					if !yield(hbase.Row{Key: row.Key, Cells: row.Cells[:i+1]}, nil) {
-						return
-					}
-					row.Cells, i, size = row.Cells[i+1:], -1, 0
-				}
-			}
-			if bar.rows.Add(1); !yield(row, err) {
-				return
-			}
+			row.Cells, i, size = row.Cells[i+1:], -1, 0
 		}
 	}
-}
-
-func decodeRow(row *hbase.Row, types datafile.Types) (err error) {
-	for i, c := range row.Cells {
-		if t := types.Of(c.Column()); t != nil {
-			text, err := t.Decode(c.Value)
-			if row.Cells[i].Value = []byte(text); err != nil {
-				return fmt.Errorf("row %.100q, column %.100q: %w", row.Key, c.Column(), err)
-			}
-		}
-	}
-	if t, key := types.Of("key"), row.Key; t != nil {
-		if row.Key, err = t.Decode([]byte(key)); err != nil {
-			return fmt.Errorf("the key %.100q: %w", key, err)
-		}
-	}
-	return nil
+	return yield(row, nil)
 }
 
 // writeFile has write's output go to a path. A regular file is written under another

@@ -6,9 +6,9 @@ import (
 	"encoding/csv"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/remora-hbase/remora/internal/bytetext"
 )
@@ -44,25 +44,23 @@ type printer struct {
 
 	header []string
 	csv    *csv.Writer
-	table  *tabwriter.Writer
+	table  *table
 }
 
 func (a *app) newPrinter(header ...string) *printer {
+	a.waiting.stop()
 	p := &printer{format: a.format, out: bufio.NewWriterSize(a.stdout, 64<<10), header: header}
 	if p.format == formatCSV || p.format == formatTSV {
 		if p.csv = csv.NewWriter(p.out); p.format == formatTSV {
 			p.format, p.csv.Comma = formatCSV, '\t'
 		}
 	} else {
-		p.table = tabwriter.NewWriter(p.out, 0, 0, 2, ' ', 0)
+		p.table = &table{out: p.out, screen: screenOf(a.stdout)}
 	}
 	return p
 }
 
 func (p *printer) isJSON() bool { return p.format == formatJSON || p.format == formatJSONL }
-
-// tableBlock is how many lines of a table are aligned together, and so held.
-const tableBlock = 1000
 
 // record prints one line of a table or of CSV. It may alter fields.
 func (p *printer) record(fields ...string) {
@@ -76,17 +74,14 @@ func (p *printer) record(fields ...string) {
 		_ = p.csv.Write(fields)
 		return
 	}
-	_, _ = p.table.Write([]byte(strings.Join(fields, "\t") + "\n"))
-	if p.count%tableBlock == 0 {
-		_ = p.table.Flush()
-	}
+	p.table.add(plain, fields)
 }
 
 func (p *printer) printHeader() {
 	if p.format == formatCSV {
 		_ = p.csv.Write(p.header)
 	} else if len(p.header) > 1 { // a plain list has none, so that it can be piped
-		_, _ = p.table.Write([]byte(strings.ToUpper(strings.Join(p.header, "\t")) + "\n"))
+		p.table.add(bold, strings.Split(strings.ToUpper(strings.Join(p.header, "\t")), "\t"))
 	}
 }
 
@@ -112,20 +107,33 @@ func (p *printer) err() error {
 // cannot be taken for complete.
 func (p *printer) finish(failure error) error {
 	switch {
-	case p.format == formatCSV:
-		if p.count == 0 && failure == nil {
-			p.printHeader()
-		}
-		p.csv.Flush()
-	case p.format == formatTable:
-		_ = p.table.Flush()
-	case p.format == formatJSONL || failure != nil:
+	case failure != nil:
+	case p.format == formatCSV && p.count == 0:
+		p.printHeader()
+	case p.format != formatJSON:
 	case p.count == 0:
 		_, _ = p.out.WriteString("[]\n")
 	default:
 		_, _ = p.out.WriteString("\n]\n")
 	}
-	return cmp.Or(failure, outputError(p.out.Flush()))
+	return cmp.Or(failure, p.flush())
+}
+
+// flush sends on whatever is held.
+func (p *printer) flush() error {
+	if p.format == formatCSV {
+		p.csv.Flush()
+	} else {
+		p.table.flush()
+	}
+	return outputError(p.out.Flush())
+}
+
+// printNumber prints a number alone, in every format.
+func (a *app) printNumber(n int64) error {
+	a.waiting.stop()
+	_, err := fmt.Fprintln(a.stdout, n)
+	return outputError(err)
 }
 
 // printNames prints a list of names under one heading.

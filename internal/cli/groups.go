@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -15,11 +16,15 @@ import (
 // parent returns a command that only holds others. Without its own action, cobra
 // would answer a misspelt one with help and success.
 func parent(use, short string, commands ...*cobra.Command) *cobra.Command {
-	cmd := &cobra.Command{Use: use + " COMMAND", Short: short, RunE: func(_ *cobra.Command, args []string) error {
+	cmd := &cobra.Command{Use: use + " COMMAND", Short: short, RunE: func(cmd *cobra.Command, args []string) error {
 		if len(args) == 0 {
 			return errors.New("COMMAND is missing")
 		}
-		return fmt.Errorf("%s has no command %q", use, args[0])
+		var names []string
+		for _, sub := range cmd.Commands() {
+			names = append(names, sub.Name())
+		}
+		return fmt.Errorf("%s has no command %q; it has %s", use, args[0], strings.Join(names, ", "))
 	}}
 	cmd.AddCommand(commands...)
 	return cmd
@@ -30,18 +35,8 @@ func (a *app) namespaceCommand() *cobra.Command {
 		a.adminCommand("create NAME", "Create a namespace", func(ctx context.Context, admin *admin.Admin, args []string) error {
 			return admin.CreateNamespace(ctx, hbase.Namespace{Name: args[0]})
 		}),
-		a.adminCommand("ls", "List the namespaces", func(ctx context.Context, admin *admin.Admin, _ []string) error {
-			namespaces, err := admin.ListNamespaces(ctx)
-			if err != nil {
-				return err
-			}
-			names := make([]string, len(namespaces))
-			for i, namespace := range namespaces {
-				names[i] = namespace.Name
-			}
-			return a.printNames("namespace", names)
-		}),
-		harmless(a.adminCommand("drop NAME", "Delete a namespace that has no tables", onName((*admin.Admin).DropNamespace))),
+		a.adminCommand("ls", "List the namespaces", a.listing("namespace", namespaceNames)),
+		harmless(a.adminCommand("drop NAMESPACE", "Delete a namespace that has no tables", onName((*admin.Admin).DropNamespace))),
 	)
 }
 
@@ -65,11 +60,11 @@ func (a *app) snapshotCommand() *cobra.Command {
 				return []field{textField("name", s.Name), textField("table", s.Table), textField("created", s.Created.UTC().Format(time.RFC3339))}
 			})
 		}),
-		a.adminCommand("clone NAME TABLE", "Make a new table from a snapshot", func(ctx context.Context, admin *admin.Admin, args []string) error {
+		a.adminCommand("clone SNAPSHOT NEW-TABLE", "Make a new table from a snapshot", func(ctx context.Context, admin *admin.Admin, args []string) error {
 			return admin.CloneSnapshot(ctx, args[0], args[1])
 		}),
-		confirmed(a.adminCommand("restore NAME", "Put a table back as it was in a snapshot", onName((*admin.Admin).RestoreSnapshot)),
-			"undoes every change to the table since snapshot %s"),
-		confirmed(a.adminCommand("drop NAME", "Delete a snapshot", onName((*admin.Admin).DropSnapshot)), "deletes snapshot %s"),
+		a.confirmed(a.adminCommand("restore SNAPSHOT", "Put a table back as it was in a snapshot", onName((*admin.Admin).RestoreSnapshot)),
+			"undoes every change to the table since snapshot %s", describeSnapshot),
+		a.confirmed(a.adminCommand("drop SNAPSHOT", "Delete a snapshot", onName((*admin.Admin).DropSnapshot)), "deletes snapshot %s", describeSnapshot),
 	)
 }

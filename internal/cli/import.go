@@ -20,12 +20,10 @@ import (
 	"github.com/remora-hbase/remora/writer"
 )
 
-const typeHelp = "a column's Java type, as `COLUMN=TYPE`: byte, short, int, long, float, double, boolean, decimal or time; can be repeated"
-
 func (a *app) importCommand() *cobra.Command {
 	var (
 		opts   datafile.Options
-		types  []string
+		form   layout
 		buffer writer.Config
 	)
 	cmd := &cobra.Command{
@@ -36,11 +34,12 @@ func (a *app) importCommand() *cobra.Command {
 
 Each bad line is reported, and the rest are loaded. For a repeated key the later
 line wins. An import that was interrupted can be run again.`,
-		Example: "  remora import users users.csv --key id --family d --type age=int",
-		Args:    takes,
-		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			if opts.Types, err = datafile.ParseTypes(types); err != nil {
-				return err
+		Example: "  remora import users users.csv --key id --family d --type age=int\n" +
+			"  remora import readings day.csv --salt 8 --key device+at --type key=text+reverse-time,celsius=double",
+		Args: takes,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if opts.Types = form.types; args[1] == "-" && a.session != nil {
+				return errors.New("in the shell, standard input holds the commands; name a FILE")
 			}
 			return a.streaming(cmd, func(ctx context.Context, client *remora.Client) error {
 				in, size := cmd.InOrStdin(), int64(0)
@@ -57,33 +56,32 @@ line wins. An import that was interrupted can be run again.`,
 				}
 				bar := a.startProgress(size)
 				defer bar.stop()
-				return load(ctx, client, args[0], bar.counting(in), opts, buffer, bar)
+				return load(ctx, client, args[0], bar.counting(in), opts, &form, buffer, bar)
 			})
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&opts.Key, "key", "key", "the `COLUMN` that holds the row key")
+	flags.StringVar(&opts.Key, "key", "key", "the `COLUMN` that holds the row key, or A+B for the parts of a composite one")
 	flags.StringVar(&opts.Family, "family", "", "the `FAMILY` of columns that name none (default: the table's only one)")
-	flags.StringArrayVar(&types, "type", nil, typeHelp)
+	form.addFlags(cmd)
 	flags.BoolVar(&opts.SkipEmpty, "skip-empty", false, "write no cell for an empty field")
 	flags.BoolVar(&opts.Raw, "raw", false, `store each field's bytes as they are, without reading \xNN`)
 	addSkewFlag(cmd, &buffer)
 	return cmd
 }
 
-func load(ctx context.Context, client *remora.Client, table string, in io.Reader, opts datafile.Options, buffer writer.Config, bar *progress) error {
+func load(ctx context.Context, client *remora.Client, table string, in io.Reader, opts datafile.Options, form *layout, buffer writer.Config, bar *progress) error {
 	schema, err := admin.New(client).DescribeTable(ctx, table)
 	if err != nil {
 		return err
 	}
-	for _, f := range schema.Families {
-		opts.Families = append(opts.Families, f.Name)
-	}
+	opts.Families = familyNames(schema)
 	if opts.Note = bar.say; len(opts.Families) == 1 {
 		opts.Family = cmp.Or(opts.Family, opts.Families[0])
 	}
 	if opts.Family != "" && !slices.Contains(opts.Families, opts.Family) {
-		return fmt.Errorf("%w: %s has %s, and not %q", hbase.ErrFamilyNotFound, table, strings.Join(opts.Families, ", "), opts.Family)
+		return fmt.Errorf("%w: %s has %s, and not %q%s", hbase.ErrFamilyNotFound, table, strings.Join(opts.Families, ", "), opts.Family,
+			didYouMean(opts.Family, opts.Families))
 	}
 
 	var bad atomic.Int64
@@ -104,6 +102,7 @@ func load(ctx context.Context, client *remora.Client, table string, in io.Reader
 	var stopped error
 	for line, err := range datafile.Read(in, opts) {
 		if err == nil && line.Err == nil {
+			line.Put.Key = form.stored(line.Put.Key)
 			err = w.AddTagged(ctx, line.Put, int64(line.Number))
 			if errors.Is(err, hbase.ErrInvalid) || errors.Is(err, hbase.ErrTooLarge) {
 				line.Err, err = err, nil

@@ -1,13 +1,15 @@
 package cli
 
 import (
+	"cmp"
 	"encoding/json"
 	"strconv"
 
 	"github.com/remora-hbase/remora/internal/bytetext"
 )
 
-// A field is one named value of an item. A bare one is a JSON number or boolean.
+// A field is one named value of an item. A bare one is a JSON number or boolean, or
+// null if it is empty.
 type field struct {
 	name, text string
 	bare       bool
@@ -50,7 +52,7 @@ func (p *printer) item(fields []field) {
 	var texts []string
 	object := map[string]json.RawMessage{}
 	for _, f := range fields {
-		if texts, object[f.name] = append(texts, f.text), []byte(f.text); !f.bare {
+		if texts, object[f.name] = append(texts, f.text), []byte(cmp.Or(f.text, "null")); !f.bare {
 			object[f.name], _ = json.Marshal(f.text) // a string always encodes
 		}
 	}

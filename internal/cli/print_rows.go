@@ -2,8 +2,13 @@ package cli
 
 import (
 	"bytes"
+	"cmp"
+	"context"
+	"errors"
 	"iter"
 	"strconv"
+	"sync"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -46,18 +51,54 @@ func (a *app) printRow(row hbase.Row, view rowView) error {
 	return p.finish(nil)
 }
 
-func (a *app) printRows(rows iter.Seq2[hbase.Row, error], view rowView) error {
+// flushEvery is half the longest that a row waits in a buffer for others.
+const flushEvery = 50 * time.Millisecond
+
+// printRows prints rows as they come. If the reader of the output leaves, it ends
+// the context that it gave to read, even while no row is coming.
+func (a *app) printRows(ctx context.Context, read func(context.Context) iter.Seq2[hbase.Row, error], view rowView) error {
 	p := rowPrinter{printer: a.newPrinter(view.header()...), stamped: view.stamped()}
-	for row, err := range rows {
-		if err == nil {
-			p.print(row)
-			err = p.err()
+	var (
+		mu      sync.Mutex
+		flusher sync.WaitGroup
+	)
+	ctx, cancel := context.WithCancelCause(ctx)
+	flusher.Go(func() {
+		// Only what has waited a whole tick is sent, so a short table is aligned as one.
+		seen, sent := 0, 0
+		for tick := time.Tick(flushEvery); ctx.Err() == nil; {
+			select {
+			case <-ctx.Done():
+			case <-tick:
+				mu.Lock()
+				if seen > sent {
+					_, sent = p.flush(), p.count // its error sticks
+				}
+				if seen = p.count; errors.Is(p.err(), errReaderGone) || readerGone(a.stdout) {
+					cancel(errReaderGone)
+				}
+				mu.Unlock()
+			}
 		}
-		if err != nil {
-			return p.finish(err)
+	})
+	var failure error
+	for row, err := range read(ctx) {
+		// A page can take a slow terminal a long time, so an interrupt cannot wait for its end.
+		if failure = cmp.Or(err, ctx.Err()); failure == nil {
+			mu.Lock()
+			p.print(row)
+			failure = p.err()
+			mu.Unlock()
+		}
+		if failure != nil {
+			break
 		}
 	}
-	return p.finish(nil)
+	cancel(nil)
+	if flusher.Wait(); errors.Is(context.Cause(ctx), errReaderGone) {
+		return errReaderGone
+	}
+	return p.finish(failure)
 }
 
 func (p *rowPrinter) print(row hbase.Row) {

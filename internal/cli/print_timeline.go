@@ -27,7 +27,9 @@ func (a *app) printTimeline(r *timeline.Report) error {
 			}
 		}
 	default:
-		drawTimeline(p.table, r)
+		w := tabwriter.NewWriter(p.out, 0, 0, 2, ' ', 0)
+		drawTimeline(w, r)
+		_ = w.Flush() // its error sticks in the printer
 	}
 	return p.finish(nil)
 }

@@ -9,12 +9,11 @@ import (
 	"sync/atomic"
 	"time"
 
-	"golang.org/x/term"
-
+	"github.com/remora-hbase/remora/hbase"
 	"github.com/remora-hbase/remora/internal/bytetext"
 )
 
-// A progress is a bar on standard error, if that is a terminal, and the messages that
+// A progress is a line on standard error, if that is a terminal, and the messages that
 // go above it.
 type progress struct {
 	rows, bytes atomic.Int64
@@ -33,12 +32,28 @@ const (
 )
 
 // startProgress takes the number of bytes to be read, or zero if that is not known.
-func (a *app) startProgress(total int64) *progress {
+func (a *app) startProgress(total int64) *progress { return a.progressAfter(redrawEvery, total) }
+
+// startWaiting is for work that has no rows to count, and is usually quick.
+func (a *app) startWaiting() *progress { return a.progressAfter(time.Second, 0) }
+
+// startOutputProgress is for rows that go to standard output. On a terminal they show
+// their own progress, and down a pipe they may be bound for a pager.
+func (a *app) startOutputProgress() *progress {
+	if f, ok := a.stdout.(*os.File); ok {
+		if info, err := f.Stat(); err != nil || !info.Mode().IsRegular() {
+			return &progress{out: a.stderr}
+		}
+	}
+	return a.startProgress(0)
+}
+
+func (a *app) progressAfter(delay time.Duration, total int64) *progress {
 	p := &progress{out: a.stderr, total: total, start: time.Now()}
-	if f, ok := a.stderr.(*os.File); ok && term.IsTerminal(int(f.Fd())) {
+	if screenOf(a.stderr).codes {
 		p.mu.Lock()
 		defer p.mu.Unlock()
-		p.ticker = time.AfterFunc(redrawEvery, p.draw)
+		p.ticker = time.AfterFunc(delay, p.draw)
 	}
 	return p
 }
@@ -49,16 +64,24 @@ func (p *progress) draw() {
 	if p.ticker == nil {
 		return
 	}
-	line := fmt.Sprintf("%d rows, %.0f a second", p.rows.Load(), float64(p.rows.Load())/time.Since(p.start).Seconds())
+	took := time.Since(p.start)
+	line := fmt.Sprintf("waiting for the cluster, %v", took.Round(time.Second))
+	if rows := p.rows.Load(); rows > 0 {
+		line = fmt.Sprintf("%d rows, %.0f a second", rows, float64(rows)/took.Seconds())
+	}
 	if p.total > 0 {
 		const width = 25
 		done := min(p.bytes.Load(), p.total)
 		line = fmt.Sprintf("[%-*s] %3d%%  %s", width, strings.Repeat("#", int(done*width/p.total)), done*100/p.total, line)
 	}
-	fmt.Fprint(p.out, eraseLine+line)
+	// A line that wrapped could not be erased.
+	fmt.Fprint(p.out, eraseLine+line[:min(len(line), max(screenOf(p.out).width-1, 0))])
 	p.drawn = true
 	p.ticker.Reset(redrawEvery)
 }
+
+// scanned is a scan's Progress.
+func (p *progress) scanned(reply hbase.ScanProgress) { p.rows.Add(int64(reply.Rows)) }
 
 func (p *progress) erase() {
 	if p.drawn {
@@ -74,7 +97,11 @@ func (p *progress) say(message string) {
 	fmt.Fprintln(p.out, bytetext.Printable(message))
 }
 
+// stop can be called again, and on nil.
 func (p *progress) stop() {
+	if p == nil {
+		return
+	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.erase(); p.ticker != nil {

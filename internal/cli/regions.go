@@ -47,18 +47,6 @@ func (a *app) statusCommand() *cobra.Command {
 	})
 }
 
-func (a *app) regionsCommand() *cobra.Command {
-	return a.adminCommand("regions TABLE", "List a table's regions and their servers", func(ctx context.Context, admin *admin.Admin, args []string) error {
-		regions, err := admin.Regions(ctx, args[0])
-		if err != nil {
-			return err
-		}
-		return printItems(a, regions, func(r hbase.Region) []field {
-			return []field{textField("name", r.EncodedName), textField("start", r.Start), textField("end", r.End), textField("server", r.Server)}
-		})
-	})
-}
-
 // regionCommand makes a command that acts on the region which holds a key.
 func (a *app) regionCommand(use, short string, act func(context.Context, *admin.Admin, hbase.Region, []string) error) *cobra.Command {
 	return a.adminCommand(use, short, func(ctx context.Context, admin *admin.Admin, args []string) error {

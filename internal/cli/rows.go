@@ -14,11 +14,12 @@ import (
 )
 
 func (a *app) putCommand() *cobra.Command {
+	var form layout
 	put := hbase.NewPut("")
 	cmd := &cobra.Command{
 		Use:     "put TABLE ROW FAMILY:QUALIFIER=VALUE...",
 		Short:   "Write values to a row",
-		Example: `  remora put users u#1 d:name=Ada 'd:age=\x00\x00\x00\x24'`,
+		Example: `  remora put users u#1 d:name=Ada d:age=36 --type age=int`,
 		Args:    takes,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			// Cut before unescaping, so that a qualifier can hold \x3D.
@@ -34,20 +35,31 @@ func (a *app) putCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			put.Key = words[0]
-			for i := 1; i < len(words); i += 2 {
-				put.Set(words[i], []byte(words[i+1]))
+			if put.Key, err = form.encodeKey(words[0]); err != nil {
+				return err
 			}
-			return a.apply(cmd, args[0], put)
+			for i := 1; i < len(words); i += 2 {
+				value, err := form.encode(words[i], words[i+1])
+				if err != nil {
+					return err
+				}
+				put.Set(words[i], value)
+			}
+			if name := form.types.Unused(); name != "" {
+				return fmt.Errorf("--type names %q, and no such column is given", name)
+			}
+			return a.apply(cmd, &form, args[0], put)
 		},
 	}
 	cmd.Flags().Var(timeFlag{&put.Timestamp}, "at", "stamp the cells with `TIME`, in place of the server's clock")
-	cmd.Flags().DurationVar(&put.TTL, "ttl", 0, "let the cells expire after this long")
+	cmd.Flags().Var(ttlFlag{&put.TTL}, "ttl", "let the cells expire after this long, such as 90m or 30d")
+	form.addFlags(cmd)
 	return cmd
 }
 
 func (a *app) incrCommand() *cobra.Command {
-	return &cobra.Command{
+	var form layout
+	cmd := &cobra.Command{
 		Use:     "incr TABLE ROW FAMILY:QUALIFIER [N]",
 		Short:   "Add N, or 1, to a counter and print its new value",
 		Example: "  remora incr users u#1 d:visits -5",
@@ -61,49 +73,29 @@ func (a *app) incrCommand() *cobra.Command {
 			if err != nil {
 				return fmt.Errorf("the amount %.40q is not a whole number of 64 bits", words[2])
 			}
+			key, err := form.encodeKey(words[0])
+			if a.families = words[1:2]; err != nil {
+				return err
+			}
 			return a.once(cmd, func(ctx context.Context, client *remora.Client) error {
-				total, err := client.Table(args[0]).Increment(ctx, words[0], words[1], amount)
+				total, err := form.table(client, args[0]).Increment(ctx, key, words[1], amount)
 				if err != nil {
 					return err
 				}
-				_, err = fmt.Fprintln(a.stdout, total)
-				return outputError(err)
+				return a.printNumber(total)
 			})
 		},
 	}
-}
-
-func (a *app) deleteCommand() *cobra.Command {
-	var upTo, version hbase.Timestamp
-	cmd := &cobra.Command{
-		Use:     "delete TABLE ROW [COLUMN...]",
-		Short:   "Delete a row, or some of its families and columns",
-		Example: "  remora delete users u#1 d:age",
-		Args:    takes,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			words, err := parseAll(args[1:])
-			if err != nil {
-				return err
-			}
-			remove := hbase.NewDelete(words[0], words[1:]...)
-			if remove.Timestamp = upTo; version.Set && len(remove.Edits) == 0 {
-				return errors.New("--version needs a family or a column")
-			}
-			for i := range remove.Edits {
-				remove.Edits[i].Timestamp, remove.Edits[i].OneVersion = version, version.Set
-			}
-			return a.apply(cmd, args[0], remove)
-		},
-	}
-	cmd.Flags().Var(timeFlag{&upTo}, "up-to", "only the versions stamped at or before `TIME`")
-	cmd.Flags().Var(timeFlag{&version}, "version", "only the version stamped `TIME`")
-	cmd.MarkFlagsMutuallyExclusive("up-to", "version")
+	form.addFlags(cmd)
 	return cmd
 }
 
-func (a *app) apply(cmd *cobra.Command, table string, m *hbase.Mutation) error {
+func (a *app) apply(cmd *cobra.Command, form *layout, table string, m *hbase.Mutation) error {
+	for _, e := range m.Edits {
+		a.families = append(a.families, e.Column)
+	}
 	return a.once(cmd, func(ctx context.Context, client *remora.Client) error {
-		return client.Table(table).Apply(ctx, m)
+		return form.table(client, table).Apply(ctx, m)
 	})
 }
 
@@ -111,6 +103,7 @@ func (a *app) getCommand() *cobra.Command {
 	var (
 		view rowView
 		s    selection
+		form layout
 	)
 	cmd := &cobra.Command{
 		Use:     "get TABLE ROW [COLUMN...]",
@@ -122,22 +115,31 @@ func (a *app) getCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			get := hbase.Get{Key: words[0], Columns: words[1:], Versions: view.versions, Filter: s.filter}
+			get := hbase.Get{Columns: words[1:], Versions: view.versions, Filter: s.filter}
+			if get.Key, err = form.encodeKey(words[0]); err != nil {
+				return err
+			}
+			a.families = get.Columns
 			if get.TimeRange, err = s.timeRange(); err != nil {
 				return err
 			}
 			return a.once(cmd, func(ctx context.Context, client *remora.Client) error {
-				row, err := client.Table(args[0]).Read(ctx, get)
+				row, err := form.table(client, args[0]).Read(ctx, get)
 				if errors.Is(err, hbase.ErrRowNotFound) {
 					return fmt.Errorf("get %s %s: %w", args[0], args[1], err)
 				} else if err != nil {
 					return err
 				}
+				if err := form.decode(&row); err != nil {
+					return err
+				}
+				a.warnOfUnusedType(&form)
 				return a.printRow(row, view)
 			})
 		},
 	}
 	view.addFlags(cmd)
 	s.addFlags(cmd)
+	form.addFlags(cmd)
 	return cmd
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -63,33 +64,34 @@ func (a *app) createCommand() *cobra.Command {
 	var (
 		splits, settings []string
 		versions         int
+		ttl              time.Duration
+		salt             saltFlag
 	)
-	cmd := a.adminCommand("create TABLE FAMILY...", "Create a table", func(ctx context.Context, admin *admin.Admin, args []string) error {
+	cmd := a.adminCommand("create NEW-TABLE FAMILY...", "Create a table", func(ctx context.Context, admin *admin.Admin, args []string) error {
 		schema := hbase.TableSchema{Name: args[0]}
 		for _, name := range args[1:] {
-			schema.Families = append(schema.Families, hbase.Family{Name: name, MaxVersions: versions})
+			schema.Families = append(schema.Families, hbase.Family{Name: name, MaxVersions: versions, TTL: ttl})
 		}
 		if err := applySettings(&schema, settings); err != nil {
 			return err
 		}
-		return admin.CreateTable(ctx, schema, splits...)
+		return admin.CreateTable(ctx, schema, append(splits, salt.SplitKeys()...)...)
 	})
-	cmd.Example = "  remora create users d --split g --split p --set d:TTL=86400"
+	cmd.Example = "  remora create users d --split g --split p --ttl 30d --set d:COMPRESSION=GZ"
 	cmd.PreRunE = func(*cobra.Command, []string) (err error) {
 		splits, err = parseAll(splits)
 		return err
 	}
 	cmd.Flags().StringArrayVar(&splits, "split", nil, "start a region at this `KEY`; can be repeated")
+	cmd.Flags().Var(&salt, "salt", "start a region for each of `N` salt buckets")
+	cmd.Flags().Var(ttlFlag{&ttl}, "ttl", "let cells expire after this long, such as 12h or 30d")
 	cmd.Flags().IntVar(&versions, "versions", 1, "keep `N` versions of each column")
 	cmd.Flags().StringArrayVar(&settings, "set", nil, setUsage)
 	return cmd
 }
 
 func (a *app) alterCommand() *cobra.Command {
-	var (
-		added, dropped, settings []string
-		yes                      bool
-	)
+	var added, dropped, settings []string
 	edit := func(schema *hbase.TableSchema) error {
 		for _, name := range dropped {
 			if schema.Family(name) == nil {
@@ -109,22 +111,36 @@ func (a *app) alterCommand() *cobra.Command {
 		return admin.AlterTable(ctx, args[0], edit)
 	})
 	cmd.Example = "  remora alter users --add stats --set stats:VERSIONS=5 --set MAX_FILESIZE=2147483648"
-	cmd.PreRunE = func(*cobra.Command, []string) (err error) {
-		switch {
-		case len(added)+len(dropped)+len(settings) == 0:
+	cmd.PreRunE = func(cmd *cobra.Command, args []string) (err error) {
+		if len(added)+len(dropped)+len(settings) == 0 {
 			return errors.New("give --add, --drop or --set")
-		case len(dropped) > 0 && !yes:
-			return fmt.Errorf("this deletes all data in family %s; add --yes to go ahead", strings.Join(dropped, " and "))
 		}
 		if added, err = parseAll(added); err == nil {
 			dropped, err = parseAll(dropped)
 		}
-		return err
+		a.families = slices.Clone(dropped)
+		for _, setting := range settings {
+			if name, _, _ := strings.Cut(setting, "="); strings.Contains(name, ":") && !slices.Contains(added, familyOf(name)) {
+				a.families = append(a.families, name)
+			}
+		}
+		if err != nil || len(dropped) == 0 {
+			return err
+		}
+		return a.confirm(cmd, fmt.Sprintf("deletes all data in family %s of table %s", strings.Join(dropped, " and "), args[0]), func() (string, error) {
+			return "", a.administer(cmd, func(ctx context.Context, admin *admin.Admin) error {
+				schema, err := admin.DescribeTable(ctx, args[0])
+				if err != nil {
+					return err
+				}
+				return edit(&schema)
+			})
+		})
 	}
 	cmd.Flags().StringArrayVar(&added, "add", nil, "add this `FAMILY`; can be repeated")
 	cmd.Flags().StringArrayVar(&dropped, "drop", nil, "delete this `FAMILY` and its data; can be repeated")
 	cmd.Flags().StringArrayVar(&settings, "set", nil, setUsage)
-	cmd.Flags().BoolVar(&yes, "yes", false, "confirm that data is to be lost")
+	addYesFlag(cmd)
 	return cmd
 }
 

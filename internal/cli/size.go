@@ -106,16 +106,17 @@ func (a *app) explainSize(in sizing.Input, e sizing.Estimate) error {
 		p.record("the buffer fills in", e.Remora.Interval.Round(time.Millisecond).String(), e.Java.Interval.Round(time.Millisecond).String())
 		p.record("buffer that fills in "+in.Interval.String(), byteSize(e.Remora.BufferFor), byteSize(e.Java.BufferFor))
 	}
-	fmt.Fprintf(p.table, "\nClients: %s of buffers (%s x %d writers). While servers are slow, Remora holds at most %s.\n",
+	p.table.flush()
+	fmt.Fprintf(p.out, "\nClients: %s of buffers (%s x %d writers). While servers are slow, Remora holds at most %s.\n",
 		byteSize(e.ClientMemory), byteSize(in.Buffer), in.Writers, byteSize(e.MemoryCap))
-	fmt.Fprintf(p.table, "Servers: up to %s (%s x %d handlers x %d servers).\n", byteSize(e.ServerMemory), byteSize(in.Buffer), in.Handlers, in.Servers)
+	fmt.Fprintf(p.out, "Servers: up to %s (%s x %d handlers x %d servers).\n", byteSize(e.ServerMemory), byteSize(in.Buffer), in.Handlers, in.Servers)
 	if e.SavesNothing() {
-		fmt.Fprintln(p.table, "Rows are so large that each takes a request of its own, so this buffer saves no round trips.")
+		fmt.Fprintln(p.out, "Rows are so large that each takes a request of its own, so this buffer saves no round trips.")
 	} else {
-		fmt.Fprintf(p.table, "Round trips: %v for a flush, in place of %v for its puts one by one.\n", e.Buffered, e.Unbuffered)
+		fmt.Fprintf(p.out, "Round trips: %v for a flush, in place of %v for its puts one by one.\n", e.Buffered, e.Unbuffered)
 	}
 	if e.Remora.Interval > writer.DefaultMaxAge {
-		fmt.Fprintf(p.table, "At this rate Remora flushes by age first, every %v, unless MaxAge is raised.\n", writer.DefaultMaxAge)
+		fmt.Fprintf(p.out, "At this rate Remora flushes by age first, every %v, unless MaxAge is raised.\n", writer.DefaultMaxAge)
 	}
 	return p.finish(nil)
 }

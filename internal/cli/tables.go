@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -27,26 +26,8 @@ func onName(method func(*admin.Admin, context.Context, string) error) action {
 	return func(ctx context.Context, admin *admin.Admin, args []string) error { return method(admin, ctx, args[0]) }
 }
 
-// confirmed makes a command need --yes. The warning's verb takes its first argument.
-func confirmed(cmd *cobra.Command, warning string) *cobra.Command {
-	yes := cmd.Flags().Bool("yes", false, "confirm that data is to be lost")
-	cmd.PreRunE = func(_ *cobra.Command, args []string) error {
-		if !*yes {
-			return fmt.Errorf("this "+warning+"; add --yes to go ahead", args[0])
-		}
-		return nil
-	}
-	return cmd
-}
-
 func (a *app) listCommand() *cobra.Command {
-	return a.adminCommand("ls", "List the tables", func(ctx context.Context, admin *admin.Admin, _ []string) error {
-		names, err := admin.ListTables(ctx)
-		if err != nil {
-			return err
-		}
-		return a.printNames("table", names)
-	})
+	return a.adminCommand("ls", "List the tables", a.listing("table", tableNames))
 }
 
 func (a *app) enableCommand() *cobra.Command {
@@ -59,10 +40,10 @@ func (a *app) disableCommand() *cobra.Command {
 
 func (a *app) truncateCommand() *cobra.Command {
 	cmd := a.adminCommand("truncate TABLE", "Delete every row, and keep the table and its splits", onName((*admin.Admin).TruncateTable))
-	return confirmed(cmd, "deletes every row of table %s")
+	return a.confirmed(cmd, "deletes every row of table %s", describeContents)
 }
 
 func (a *app) dropCommand() *cobra.Command {
 	cmd := a.adminCommand("drop TABLE", "Delete a table and all its data", onName((*admin.Admin).DropTable))
-	return confirmed(cmd, "deletes table %s and all its data")
+	return a.confirmed(cmd, "deletes table %s and all its data", describeContents)
 }

@@ -30,7 +30,8 @@ const headSize = 1 << 20
 
 // Options say how a file's fields become cells.
 type Options struct {
-	// Key names the field that holds the row key.
+	// Key names the field that holds the row key. If Types makes the key a composite,
+	// it can name a field for each part, as in device+at.
 	Key string
 	// Family is for fields whose name does not begin with one of Families and a colon.
 	Family   string
@@ -65,6 +66,10 @@ func Read(r io.Reader, opts Options) iter.Seq2[Line, error] {
 		}
 		text := bufio.NewReaderSize(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), headSize)
 		p := &parser{Options: opts, yield: func(l Line) bool { return yield(l, nil) }}
+		if err := p.splitKey(); err != nil {
+			yield(Line{}, err)
+			return
+		}
 		// The decoder gives any error again at the next read.
 		head, _ := text.Peek(headSize)
 		if bytes.Contains(head, []byte("\r")) && !bytes.Contains(head, []byte("\n")) {
@@ -94,6 +99,9 @@ func (c carriageReturns) Read(b []byte) (int, error) {
 type parser struct {
 	Options
 	yield func(Line) bool
+
+	// moreKeys names the fields of a composite key, after the first, which is Key.
+	moreKeys []string
 
 	put    hbase.Mutation
 	values []byte
@@ -136,7 +144,24 @@ func (p *parser) bytesOf(text string) (string, error) {
 	return parsed, err
 }
 
-func (p *parser) setKey(text string) error {
+func (p *parser) splitKey() error {
+	t := p.Types["key"]
+	if t == nil || t.parts == nil || p.Key == "key" {
+		return nil
+	}
+	names := strings.Split(p.Key, "+")
+	if len(names) != len(t.parts) {
+		return fmt.Errorf("a key of type %s needs %d fields, as in --key device+time, and not %q", t.name, len(t.parts), p.Key)
+	}
+	p.Key, p.moreKeys, t.used = names[0], names[1:], true
+	return nil
+}
+
+// setKey takes the text of Key, and then of each of moreKeys.
+func (p *parser) setKey(text string, more ...string) error {
+	if len(more) > 0 {
+		return p.setKeyParts(append([]string{text}, more...))
+	}
 	key, err := p.bytesOf(text)
 	if t := p.Types.Of(p.Key); err == nil && t != nil && key != "" {
 		var encoded []byte
@@ -147,6 +172,19 @@ func (p *parser) setKey(text string) error {
 		return fmt.Errorf("%s: %w", p.Key, err)
 	}
 	return nil
+}
+
+func (p *parser) setKeyParts(texts []string) (err error) {
+	for i, name := range append([]string{p.Key}, p.moreKeys...) {
+		if texts[i], err = p.bytesOf(texts[i]); err != nil {
+			return fmt.Errorf("%s: %w", name, err)
+		} else if texts[i] == "" {
+			return fmt.Errorf("its %s is empty or missing", name)
+		}
+	}
+	key, err := p.Types["key"].encodeParts(texts)
+	p.put.Key = string(key)
+	return err
 }
 
 // A column is where a field's values go.

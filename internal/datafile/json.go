@@ -57,6 +57,7 @@ func (p *parser) convertJSON(line []byte) (err error) {
 		spelling   string
 		key, cells gjson.Result
 		count      int
+		more       = make([]string, len(p.moreKeys))
 	)
 	for name, v := range object.ForEach {
 		if count++; name.Str == p.Key || spelling == "" && strings.EqualFold(name.Str, p.Key) {
@@ -64,11 +65,14 @@ func (p *parser) convertJSON(line []byte) (err error) {
 		} else if strings.EqualFold(name.Str, "cells") {
 			cells = v
 		}
+		if i := indexOf(p.moreKeys, name.Str); i >= 0 && v.Type != gjson.Null {
+			more[i] = textOf(v)
+		}
 	}
 	if key.Type == gjson.Null {
 		return nil // which has no key
 	}
-	if err := p.setKey(textOf(key)); err != nil {
+	if err := p.setKey(textOf(key), more...); err != nil {
 		return err
 	}
 	if p.Key == "key" && count == 2 && cells.IsObject() { // as export writes it
@@ -79,7 +83,7 @@ func (p *parser) convertJSON(line []byte) (err error) {
 	}
 	folds := p.foldsCase(spelling)
 	for name, v := range object.ForEach {
-		if name.Str == spelling {
+		if name.Str == spelling || indexOf(p.moreKeys, name.Str) >= 0 {
 			continue
 		} else if folds {
 			name.Str = strings.ToLower(name.Str)

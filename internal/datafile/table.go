@@ -31,6 +31,14 @@ const maxTitle = 20
 
 func blank(line []byte) bool { return len(bytes.Trim(line, ",;|\t \"\r\n")) == 0 }
 
+// indexOf finds a name as it is spelt, or else in any case.
+func indexOf(names []string, name string) int {
+	if i := slices.Index(names, name); i >= 0 {
+		return i
+	}
+	return slices.IndexFunc(names, func(other string) bool { return strings.EqualFold(other, name) })
+}
+
 // findHeader looks for the first line that has the key among several fields.
 func (p *parser) findHeader(head []byte) (h header, found bool) {
 	title := 0
@@ -45,10 +53,7 @@ func (p *parser) findHeader(head []byte) (h header, found bool) {
 				h.fields[i] = strings.TrimSpace(field)
 				named += min(len(h.fields[i]), 1)
 			}
-			if h.key = slices.Index(h.fields, p.Key); h.key < 0 {
-				h.key = slices.IndexFunc(h.fields, func(field string) bool { return strings.EqualFold(field, p.Key) })
-			}
-			if h.key >= 0 && named > 1 {
+			if h.key = indexOf(h.fields, p.Key); h.key >= 0 && named > 1 {
 				h.spaced = h.separator != '\t' && bytes.Count(line, []byte{byte(h.separator), ' '}) >= named-1
 				return h, true
 			}
@@ -154,9 +159,15 @@ func (p *parser) converter(h header) (func(fields []string) error, error) {
 	}
 
 	p.Types.Of(p.Key) // which counts as a use
+	moreKeys, more := make([]int, len(p.moreKeys)), make([]string, len(p.moreKeys))
+	for i, name := range p.moreKeys {
+		if moreKeys[i] = indexOf(h.fields, name); moreKeys[i] < 0 {
+			return nil, fmt.Errorf("the header does not name %q, which is part of the key", name)
+		}
+	}
 	columns, seen := make([]column, len(names)), map[string]bool{}
 	for i, name := range names {
-		if name == "" || i == h.key {
+		if name == "" || i == h.key || slices.Contains(moreKeys, i) {
 			continue
 		}
 		c, err := p.column(name)
@@ -168,7 +179,10 @@ func (p *parser) converter(h header) (func(fields []string) error, error) {
 		}
 	}
 	return func(fields []string) error {
-		err := p.setKey(fields[h.key])
+		for i, field := range moreKeys {
+			more[i] = fields[field]
+		}
+		err := p.setKey(fields[h.key], more...)
 		for i, c := range columns {
 			if c.name != "" && err == nil {
 				err = p.add(c, hbase.Timestamp{}, fields[i])

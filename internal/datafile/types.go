@@ -17,11 +17,16 @@ type Type struct {
 	name, example string
 	encode        func(string) ([]byte, error)
 	decode        func([]byte) (string, error)
-	used          bool
+	// parts is set, in place of encode, for a composite key.
+	parts []part
+	used  bool
 }
 
 // Encode returns the bytes of a value.
 func (t *Type) Encode(text string) ([]byte, error) {
+	if t.parts != nil {
+		return t.encodeJoined(text, len(t.parts))
+	}
 	b, err := t.encode(strings.TrimSpace(text))
 	if errors.Is(err, strconv.ErrRange) {
 		return nil, fmt.Errorf("%.40q is out of range for type %s", text, t.name)
@@ -74,6 +79,8 @@ func floating[F float32 | float64](name string, bits int, encode func(F) []byte,
 	}
 }
 
+const timeExample = "2027-01-31 or 2027-01-31T12:00:00Z, with the year first"
+
 // parseTime takes no date that begins with the day or the month as a number, since 01/02
 // could be either of two.
 func parseTime(text string) (t time.Time, err error) {
@@ -118,7 +125,7 @@ var javaTypes = []Type{
 		},
 	},
 	{
-		name: "time", example: "2027-01-31 or 2027-01-31T12:00:00Z, with the year first",
+		name: "time", example: timeExample,
 		encode: func(text string) ([]byte, error) {
 			t, err := parseTime(text)
 			return jbytes.Int64(t.UnixMilli()), err
@@ -137,31 +144,54 @@ var javaTypes = []Type{
 // Types gives types to columns, by name in lower case.
 type Types map[string]*Type
 
-// ParseTypes reads a list of COLUMN=TYPE.
+// ParseTypes reads a list of COLUMN=TYPE. An item can hold several, between commas.
 func ParseTypes(list []string) (Types, error) {
 	types := Types{}
 	for _, item := range list {
-		i := strings.LastIndexByte(item, '=')
-		name := strings.ToLower(strings.TrimSpace(item[i+1:]))
-		which := slices.IndexFunc(javaTypes, func(t Type) bool { return t.name == name })
-		if i < 1 || which < 0 && name != "string" {
-			return nil, fmt.Errorf("--type %q is not COLUMN=TYPE, with a type of string, byte, short, int, long, float, double, boolean, decimal or time", item)
-		} else if which >= 0 {
-			types[strings.ToLower(item[:i])] = new(javaTypes[which])
+		pieces := strings.Split(item, ",")
+		if slices.ContainsFunc(pieces, func(piece string) bool { return !strings.Contains(piece, "=") }) {
+			pieces = []string{item} // the comma is in a column's name
+		}
+		for n, piece := range pieces {
+			if n > 0 {
+				piece = strings.TrimLeft(piece, " ")
+			}
+			if err := types.add(piece); err != nil {
+				return nil, fmt.Errorf("--type %q: %w", piece, err)
+			}
 		}
 	}
 	return types, nil
 }
 
-// Of returns the type of a column, which can have been named without its family, or nil.
+func (ts Types) add(item string) (err error) {
+	i := strings.LastIndexByte(item, '=')
+	name := strings.ToLower(strings.TrimSpace(item[i+1:]))
+	switch which := slices.IndexFunc(javaTypes, func(t Type) bool { return t.name == name }); {
+	case i > 0 && which >= 0:
+		ts[strings.ToLower(item[:i])] = new(javaTypes[which])
+	case i > 0 && strings.EqualFold(item[:i], "key") && strings.Contains(name, "+"):
+		ts["key"], err = composite(name)
+	case i < 1 || name != "string":
+		err = errors.New("it is not COLUMN=TYPE, with a type of string, byte, short, int, long, float, double, boolean, decimal or time")
+	default:
+		ts[strings.ToLower(item[:i])] = nil // which exempts it from its family's type
+	}
+	return err
+}
+
+// Of returns the type of a column, or nil. That can have been given under its whole
+// name, its qualifier, or family:*.
 func (ts Types) Of(column string) *Type {
 	if len(ts) == 0 {
 		return nil
 	}
 	column = strings.ToLower(column)
-	t := ts[column]
-	if _, qualifier, found := strings.Cut(column, ":"); t == nil && found {
-		t = ts[qualifier]
+	t, named := ts[column]
+	if family, qualifier, found := strings.Cut(column, ":"); !named && found {
+		if t, named = ts[qualifier]; !named || t != nil && t.parts != nil {
+			t = ts[family+":*"]
+		}
 	}
 	if t != nil {
 		t.used = true
@@ -169,12 +199,20 @@ func (ts Types) Of(column string) *Type {
 	return t
 }
 
+// Unused returns a name that Of has never matched, and so may be misspelt, or "".
+func (ts Types) Unused() string {
+	for _, name := range slices.Sorted(maps.Keys(ts)) {
+		if t := ts[name]; t != nil && !t.used {
+			return name
+		}
+	}
+	return ""
+}
+
 // checkUsed catches a misspelt name, whose column would be stored as text.
 func (ts Types) checkUsed() error {
-	for _, name := range slices.Sorted(maps.Keys(ts)) {
-		if !ts[name].used {
-			return fmt.Errorf("--type names %q, and the file has no such column", name)
-		}
+	if name := ts.Unused(); name != "" {
+		return fmt.Errorf("--type names %q, and the file has no such column", name)
 	}
 	return nil
 }

@@ -23,14 +23,16 @@ func Add(t driver.Transport, prefix string) driver.Transport {
 	return &transport{t, prefix}
 }
 
-// full returns the cluster's name for a table. An empty name stays invalid, and in
+func (t *transport) full(table string) string { return Full(t.prefix, table) }
+
+// Full returns the cluster's name for a table. An empty name stays invalid, and in
 // one with a namespace the prefix goes after it.
-func (t *transport) full(table string) string {
+func Full(prefix, table string) string {
 	if table == "" {
 		return ""
 	}
 	start := strings.IndexByte(table, ':') + 1
-	return table[:start] + t.prefix + table[start:]
+	return table[:start] + prefix + table[start:]
 }
 
 // short undoes full, and reports whether the name has the prefix.

@@ -110,6 +110,7 @@ func (c *call) read(r *region, m *pb.Get) ([]store.Cell, error) {
 }
 
 func (c *call) answerGet(r *region, m *pb.Get) (*pb.Result, error) {
+	r.reads++
 	cells, err := c.read(r, m)
 	switch {
 	case err != nil:

@@ -65,6 +65,7 @@ func (c *call) apply(r *region, condition *pb.Condition, ms []*mutation, group u
 		}
 	}
 	r.table.cells.Add(added, now)
+	r.writes++
 	if repeated {
 		return earlier, true, nil
 	}

@@ -24,6 +24,8 @@ type region struct {
 	// server is nil while the region is closed. opening rises each time it opens.
 	server  *node
 	opening int64
+	// reads and writes count rows since it opened.
+	reads, writes uint64
 }
 
 func (r *region) contains(key string) bool { return r.start <= key && (r.end == "" || key < r.end) }
@@ -77,7 +79,7 @@ func (c *Cluster) pickServer(except *node) *node {
 
 // register opens a region on a server, or closes it for nil, and tells meta.
 func (c *Cluster) register(r *region, n *node) {
-	r.server, r.opening = n, r.opening+1
+	r.server, r.opening, r.reads, r.writes = n, r.opening+1, 0, 0
 	c.regions[r.name], c.regions[r.encoded] = r, r
 	if r.table == c.meta {
 		return

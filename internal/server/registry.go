@@ -39,7 +39,7 @@ func (c *call) status(*pb.GetClusterStatusRequest) (proto.Message, error) {
 		load := &pb.ServerLoad{ReportEndTime: new(uint64(c.now()))}
 		for _, r := range c.regionsOn(n) {
 			name := &pb.RegionSpecifier{Type: pb.RegionSpecifier_REGION_NAME.Enum(), Value: []byte(r.name)}
-			load.RegionLoads = append(load.RegionLoads, &pb.RegionLoad{RegionSpecifier: name})
+			load.RegionLoads = append(load.RegionLoads, &pb.RegionLoad{RegionSpecifier: name, ReadRequestsCount: new(r.reads), WriteRequestsCount: new(r.writes)})
 		}
 		status.LiveServers = append(status.LiveServers, &pb.LiveServerInfo{Server: n.name(), ServerLoad: load})
 		status.ServersName = append(status.ServersName, n.name())

@@ -159,6 +159,9 @@ func (c *call) fill(s *scanner, m *pb.ScanRequest, reply *pb.ScanResponse) (limi
 		} else {
 			result.Partial, reply.Results = &partial, append(reply.Results, result)
 		}
+		if !partial {
+			s.region.reads++
+		}
 		if !partial && rows > 0 {
 			if rows--; rows == 0 {
 				return true

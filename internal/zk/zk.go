@@ -23,8 +23,9 @@ var (
 )
 
 const (
-	opGetData = 4
-	opClose   = -11
+	opGetData     = 4
+	opGetChildren = 8
+	opClose       = -11
 
 	codeNoNode = -101
 	codeNoAuth = -102
@@ -62,7 +63,35 @@ func Open(conn io.ReadWriter, timeout time.Duration) (*Session, error) {
 
 // Get returns a znode's data.
 func (s *Session) Get(path string) ([]byte, error) {
-	b := append(appendInt(s.header(opGetData), int32(len(path))), path...)
+	reply, err := s.read(opGetData, path)
+	if err != nil {
+		return nil, err
+	}
+	data, _, err := cutBuffer(reply)
+	return data, err
+}
+
+// Children returns the names of a znode's children.
+func (s *Session) Children(path string) (names []string, _ error) {
+	reply, err := s.read(opGetChildren, path)
+	if err != nil {
+		return nil, err
+	} else if len(reply) < 4 {
+		return nil, ErrNotZooKeeper
+	}
+	for n, rest := readInt(reply), reply[4:]; n > 0; n-- {
+		var name []byte
+		if name, rest, err = cutBuffer(rest); err != nil {
+			return nil, err
+		}
+		names = append(names, string(name))
+	}
+	return names, nil
+}
+
+// read returns the body of the reply to an operation on a znode.
+func (s *Session) read(op int32, path string) ([]byte, error) {
+	b := append(appendInt(s.header(op), int32(len(path))), path...)
 	reply, err := s.exchange(append(b, 0)) // no watch
 	if err != nil {
 		return nil, err
@@ -80,11 +109,15 @@ func (s *Session) Get(path string) ([]byte, error) {
 	default:
 		return nil, fmt.Errorf("znode %s: ZooKeeper error %d", path, code)
 	}
-	reply = reply[headerSize:]
-	if len(reply) < 4 || int(readInt(reply)) > len(reply)-4 {
-		return nil, ErrNotZooKeeper
+	return reply[headerSize:], nil
+}
+
+func cutBuffer(b []byte) (data, rest []byte, _ error) {
+	if len(b) < 4 || int(readInt(b)) > len(b)-4 {
+		return nil, nil, ErrNotZooKeeper
 	}
-	return reply[4 : 4+max(readInt(reply), 0)], nil // a length of -1 is no data
+	end := 4 + max(readInt(b), 0) // a length of -1 is no data
+	return b[4:end], b[end:], nil
 }
 
 // Close asks the server to end the session, and does not wait for the answer.

@@ -49,6 +49,23 @@ func TestGet(t *testing.T) {
 	}
 }
 
+func FuzzChildren(f *testing.F) {
+	f.Add(welcome + answer(0, "\x00\x00\x00\x02"+packet("rs")+packet("master")))
+	f.Add(welcome + answer(0, "\x7f\xff\xff\xff"+packet("rs")))
+	f.Fuzz(func(t *testing.T, stream string) {
+		s, err := Open(struct {
+			io.Reader
+			io.Writer
+		}{strings.NewReader(stream), io.Discard}, time.Second)
+		if err != nil {
+			return
+		}
+		if names, _ := s.Children("/"); len(strings.Join(names, "1234")) > len(stream) {
+			t.Fatalf("got %q", names)
+		}
+	})
+}
+
 func FuzzGet(f *testing.F) {
 	f.Add(welcome + answer(0, packet("data")))
 	f.Fuzz(func(t *testing.T, stream string) {

@@ -1,0 +1,181 @@
+package doctor
+
+import (
+	"bytes"
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"time"
+
+	"github.com/remora-hbase/remora/hbase"
+	"github.com/remora-hbase/remora/internal/zk"
+)
+
+// cause returns an error's text without the call and the server, which a finding names.
+func cause(err error) string {
+	if e, ok := errors.AsType[*hbase.OpError](err); ok && e.Err != nil {
+		err = e.Err
+	}
+	return err.Error()
+}
+
+func isDialError(err error) bool {
+	e, ok := errors.AsType[*net.OpError](err)
+	return ok && e.Op == "dial"
+}
+
+func isTimeout(err error) bool {
+	e, ok := errors.AsType[net.Error](err)
+	return ok && e.Timeout()
+}
+
+func (e *exam) knock(ctx context.Context, addr string) error {
+	conn, err := e.cfg.Dial(ctx, "tcp", addr)
+	if err == nil {
+		conn.Close()
+	}
+	return err
+}
+
+// reachSeed dials an address of the configuration, which should be of the server described.
+func (e *exam) reachSeed(ctx context.Context, addr, server string) Finding {
+	if err := e.knock(ctx, addr); err != nil {
+		return unreachableSeed(err, server)
+	}
+	return passed("the port is open")
+}
+
+func unreachableSeed(err error, server string) Finding {
+	if isTimeout(err) {
+		return failed(err.Error(), "open this port to this machine in any firewall between, and check that the host is up.")
+	}
+	return failed(err.Error(), "start the server, or correct the host and port. They should be those of "+server+".")
+}
+
+// reachAdvertised dials an address that the cluster gave, and that its servers chose.
+// The key is the setting with which such a server names itself.
+func (e *exam) reachAdvertised(ctx context.Context, addr, key string) Finding {
+	err, host := e.knock(ctx, addr), hostOf(addr)
+	if err == nil {
+		return passed("the port is open")
+	}
+	rename := "set " + key + " on that server to a name that clients can reach."
+	if _, ok := errors.AsType[*net.DNSError](err); ok {
+		return failed(fmt.Sprintf("it advertises the name %s, which this machine cannot resolve", host),
+			fmt.Sprintf("add %s to DNS or to this machine's hosts file, or %s", host, rename))
+	}
+	detail := fmt.Sprintf("it advertises an address that this machine cannot reach: %v", err)
+	if isTimeout(err) {
+		return failed(detail, "open this port to this machine in any firewall between, or "+rename)
+	}
+	return failed(detail, "if the server is down, start it. If it is in a container or behind a tunnel, publish this same port. Otherwise "+rename)
+}
+
+// The settings with which servers name themselves.
+const (
+	masterHostKey       = "hbase.master.hostname"
+	regionServerHostKey = "hbase.unsafe.regionserver.hostname (before HBase 2.4, hbase.regionserver.hostname)"
+)
+
+// A portKind is what answers at an address.
+type portKind string
+
+const (
+	zooKeeperPort    portKind = "ZooKeeper"
+	rpcPort          portKind = "HBase's own RPC"
+	thriftPort       portKind = "Thrift"
+	framedThriftPort portKind = "framed Thrift"
+	httpPort         portKind = "HTTP"
+	tlsPort          portKind = "TLS"
+)
+
+// wrongPort explains a failure at an address that speaks something other than it should.
+// Otherwise it returns no finding.
+func (e *exam) wrongPort(addr string, want portKind, err error) Finding {
+	if errors.Is(err, hbase.ErrLoginRequired) || errors.Is(err, hbase.ErrLoginFailed) || errors.Is(err, hbase.ErrProtection) {
+		return Finding{} // only HBase says those
+	}
+	kind, fix := e.identify(addr), ""
+	switch kind {
+	case "", want:
+		return Finding{}
+	case zooKeeperPort:
+		fix = "use hbase+zk://" + addr + "/hbase."
+	case rpcPort:
+		fix = "use hbase+rpc://" + addr + ", or name ZooKeeper, usually on port 2181."
+	case thriftPort, framedThriftPort:
+		query := map[portKind]string{framedThriftPort: "?framed=true"}[kind]
+		fix = fmt.Sprintf("use hbase+thrift://%s%s, or hbase+thrift2:// if the server runs Thrift 2.", addr, query)
+	case httpPort:
+		fix = "this is a web page or a REST server. Name ZooKeeper, usually on port 2181, as hbase+zk://host:2181/hbase."
+	case tlsPort:
+		if want == rpcPort {
+			return Finding{} // as it may
+		}
+		fix = "name ZooKeeper's plain client port, or a master, as hbase+rpc://host:16000 with the cluster's TLS settings."
+	}
+	return failed(fmt.Sprintf("this port speaks %s, and not %s", kind, want), fix)
+}
+
+// probePatience is how long each guess at a port's protocol waits for an answer.
+const probePatience = 2 * time.Second
+
+// identify returns what a port speaks, or "". A Thrift server takes the first bytes of
+// HTTP or of HBase's RPC for a length of gigabytes, so neither is sent. Their servers are
+// known by how they refuse a Thrift call.
+func (e *exam) identify(addr string) (kind portKind) {
+	const method = "remora doctor\r\n\r\n" // which ends a request for an HTTP server
+	call := append(binary.BigEndian.AppendUint32([]byte{0x80, 1, 0, 1}, uint32(len(method))), method+"\x00\x00\x00\x01\x00"...)
+	framed := append(binary.BigEndian.AppendUint32(nil, uint32(len(call))), call...)
+	send := func(request []byte) func(net.Conn) portKind {
+		return func(conn net.Conn) portKind {
+			_, _ = conn.Write(request) // a refusal can come before it is all written
+			return kindOfReply(conn)
+		}
+	}
+	greet := func(conn net.Conn) portKind {
+		session, err := zk.Open(conn, probePatience)
+		if err != nil {
+			return ""
+		}
+		session.Close()
+		return zooKeeperPort
+	}
+	for _, probe := range []func(net.Conn) portKind{send(call), greet, send(framed)} {
+		ctx, cancel := context.WithTimeout(e.ctx, min(probePatience, e.Patience))
+		if conn, err := e.cfg.Dial(ctx, "tcp", addr); err == nil {
+			context.AfterFunc(ctx, func() { conn.Close() })
+			kind = probe(conn)
+		}
+		if cancel(); kind != "" {
+			break
+		}
+	}
+	return kind
+}
+
+// kindOfReply reads no more than it needs, since a server may leave the socket open.
+func kindOfReply(r io.Reader) portKind {
+	for reply, n := make([]byte, 512), 0; n < len(reply); {
+		read, err := r.Read(reply[n:])
+		n += read
+		switch b := reply[:n]; {
+		case bytes.HasPrefix(b, []byte("HTTP/")):
+			return httpPort
+		case bytes.HasPrefix(b, []byte{0x80, 1, 0}):
+			return thriftPort
+		case n > 4 && bytes.HasPrefix(b[4:], []byte{0x80, 1, 0}):
+			return framedThriftPort
+		case bytes.HasPrefix(b, []byte{0x15, 3}):
+			return tlsPort
+		case bytes.Contains(b, []byte("org.apache.hadoop.hbase")):
+			return rpcPort
+		case err != nil:
+			return ""
+		}
+	}
+	return ""
+}

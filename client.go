@@ -3,11 +3,14 @@ package remora
 import (
 	"context"
 	"fmt"
+	"sync"
 
 	"github.com/remora-hbase/remora/driver"
 	"github.com/remora-hbase/remora/internal/native"
+	"github.com/remora-hbase/remora/internal/observe"
 	"github.com/remora-hbase/remora/internal/order"
 	"github.com/remora-hbase/remora/internal/prefix"
+	"github.com/remora-hbase/remora/telemetry"
 )
 
 // A Client is a connection to a cluster. It is safe for concurrent use, and one
@@ -15,6 +18,8 @@ import (
 type Client struct {
 	transport driver.Transport
 	cfg       Config
+	state     func() telemetry.State
+	closed    func()
 }
 
 // Connect connects to the cluster that a URL names. See [ParseConfig] for its
@@ -28,8 +33,9 @@ func Connect(ctx context.Context, url string) (*Client, error) {
 }
 
 // ConnectConfig connects with exactly the given Config. It returns once
-// ZooKeeper or the registry has said where hbase:meta is, and the tables of
-// [Config.Warm] are warm. The context bounds only that, and not the life of the Client.
+// ZooKeeper or the registry has said where hbase:meta is, any Kerberos, TLS or
+// compression has been tried on that server, and the tables of [Config.Warm] are
+// warm. The context bounds only that, and not the life of the Client.
 func ConnectConfig(ctx context.Context, cfg Config) (*Client, error) {
 	return ConnectWith(ctx, cfg, openNative)
 }
@@ -45,12 +51,20 @@ func ConnectWith(ctx context.Context, cfg Config, open func(context.Context, Con
 	if err != nil {
 		return nil, err
 	}
-	transport = prefix.Add(order.Keep(transport), cfg.TablePrefix)
-	if err := transport.Warm(ctx, cfg.Warm); err != nil {
-		transport.Close()
+	c := &Client{cfg: cfg, transport: prefix.Add(observe.Operations(order.Keep(transport), cfg.Hooks), cfg.TablePrefix)}
+	if inspector, ok := transport.(driver.Inspector); ok {
+		c.state = inspector.State
+	}
+	if err := c.transport.Warm(ctx, cfg.Warm); err != nil {
+		c.Close()
 		return nil, err
 	}
-	return &Client{transport: transport, cfg: cfg}, nil
+	if cfg.Hooks.Open != nil {
+		if closed := cfg.Hooks.Open(c.State); closed != nil {
+			c.closed = sync.OnceFunc(closed)
+		}
+	}
+	return c, nil
 }
 
 func openNative(ctx context.Context, cfg Config) (driver.Transport, error) {
@@ -74,7 +88,19 @@ func (c *Client) Table(name string) *Table { return &Table{name: name, transport
 
 // Close fails the calls in progress with [hbase.ErrClosed], and returns once the
 // client's sockets and goroutines are gone. It can be called more than once.
-func (c *Client) Close() { c.transport.Close() }
+func (c *Client) Close() {
+	if c.transport.Close(); c.closed != nil {
+		c.closed()
+	}
+}
+
+// State returns a snapshot of the client's servers, queues and cache. It does no I/O.
+func (c *Client) State() telemetry.State {
+	if c.state == nil {
+		return telemetry.State{}
+	}
+	return c.state()
+}
 
 // Config returns the settings in force.
 func (c *Client) Config() Config { return c.cfg }

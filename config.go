@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"net"
 	"os/user"
 	"reflect"
@@ -12,9 +13,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/remora-hbase/remora/driver"
 	"github.com/remora-hbase/remora/internal/native"
 	"github.com/remora-hbase/remora/internal/retry"
 	"github.com/remora-hbase/remora/internal/rpc"
+	"github.com/remora-hbase/remora/telemetry"
 )
 
 // ErrNoCluster means that a configuration names no server.
@@ -37,8 +40,23 @@ type Config struct {
 	// without it are not listed. One that ends in a colon is a namespace.
 	TablePrefix string
 
-	// User is the name given to the servers. The default is the process's user.
+	// User is the name given to servers that have no Kerberos. The default is the
+	// process's user.
 	User string
+	// Kerberos and TLS secure the connections to HBase's servers. Both are off by default.
+	Kerberos KerberosConfig
+	TLS      TLSConfig
+
+	// Compression is [Gzip] or [Snappy], for the cells that are sent and received. The
+	// default is none. For Snappy, set Snappy to snappy.Codec, of package
+	// github.com/remora-hbase/remora/snappy.
+	Compression string
+	Snappy      driver.Codec
+
+	// Logger is told of connections, cut-offs, logins and retries. The default is silence.
+	Logger *slog.Logger
+	// Hooks follow each call. Package otelremora makes those for OpenTelemetry.
+	Hooks telemetry.Hooks
 
 	// Warm names tables for which connecting also does [Client.Warm].
 	Warm []string
@@ -127,7 +145,7 @@ func (c Config) withDefaults() Config {
 	c.MaxReplySize = cmp.Or(c.MaxReplySize, 256<<20)
 	c.ScanPageSize = cmp.Or(c.ScanPageSize, 2<<20)
 	c.WriteBufferSize = cmp.Or(c.WriteBufferSize, 2<<20)
-	c.Thrift = c.Thrift.withDefaults()
+	c.Thrift, c.Kerberos, c.TLS = c.Thrift.withDefaults(), c.Kerberos.withDefaults(), c.TLS.withDefaults()
 	return c
 }
 
@@ -138,7 +156,11 @@ func (c Config) native() (native.Config, error) {
 	}
 	zooKeeper, zkErr := withPorts(c.ZooKeeper, zooKeeperPort)
 	registry, registryErr := withPorts(c.Registry, masterPort)
-	if err := cmp.Or(zkErr, registryErr); err != nil {
+	log := orSilent(c.Logger)
+	auth, authErr := c.Kerberos.authenticator(log)
+	startTLS, tlsErr := c.TLS.Handshaker(log)
+	codec, codecErr := c.codec()
+	if err := cmp.Or(zkErr, registryErr, authErr, tlsErr, codecErr); err != nil {
 		return native.Config{}, err
 	}
 	if c.User == "" {
@@ -155,6 +177,7 @@ func (c Config) native() (native.Config, error) {
 		ZooKeeper: zooKeeper, ZNode: "/" + strings.Trim(c.ZNode, "/"), Registry: registry,
 		RPC: rpc.Config{
 			Dial: c.Dial, User: c.User, MaxReplySize: c.MaxReplySize, DisableMerging: c.DisableMerging,
+			TLS: startTLS, Auth: auth, AllowSimple: c.Kerberos.AllowSimple, Codec: codec, Hooks: c.Hooks, Log: log,
 			ConnectTimeout: c.ConnectTimeout, ConnectPause: c.Pause, ConnectAttempts: c.ConnectAttempts,
 			RPCTimeout: max(c.RPCTimeout, c.ReadTimeout, c.WriteTimeout, c.ScanTimeout, c.MetaReadTimeout),
 			PerClient:  rpc.Limits{Calls: c.MaxCalls, Bytes: c.MaxBytes, Scanners: c.MaxScanners},

@@ -60,14 +60,13 @@ func LoadConfig(site, rawURL string) (Config, error) {
 func (d *draft) apply(lookup func(setting string) (name, value string, err error)) error {
 	for _, s := range settings {
 		name, value, err := lookup(s.name)
-		if err != nil {
+		if err == nil && value != "" {
+			if err = s.set(d, value); err != nil {
+				err = fmt.Errorf("%s=%q: %w", name, value, err)
+			}
+		}
+		if err != nil && d.postpone(s.name, err) != nil {
 			return err
-		}
-		if value == "" {
-			continue
-		}
-		if err := s.set(d, value); err != nil {
-			return fmt.Errorf("%s=%q: %w", name, value, err)
 		}
 	}
 	return nil
@@ -110,6 +109,7 @@ func (d *draft) readSite(path string) error {
 
 func (d *draft) readEnvironment() error {
 	d.User = cmp.Or(os.Getenv("HADOOP_USER_NAME"), d.User)
+	d.Kerberos.ProxyUser = cmp.Or(os.Getenv("HADOOP_PROXY_USER"), d.Kerberos.ProxyUser)
 	return d.apply(func(key string) (string, string, error) {
 		if !isOurs(key) {
 			return "", "", nil
@@ -121,6 +121,9 @@ func (d *draft) readEnvironment() error {
 
 // readURL splits the URL itself, since net/url refuses a list of hosts.
 func (d *draft) readURL(rawURL string) error {
+	if err := refuseSecrets(rawURL); err != nil {
+		return err
+	}
 	address, rawQuery, _ := strings.Cut(rawURL, "?")
 	if address != "" {
 		if err := d.readAddress(address); err != nil {

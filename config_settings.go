@@ -2,7 +2,6 @@ package remora
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -18,8 +17,9 @@ type draft struct {
 	registry                 string
 	bootstrap, bootstrapPort string
 	masters, masterPort      string
-	// Security that is asked for and missing is an error, never a plain connection.
-	kerberos, tls bool
+	// The site's keytab and its principal go together, unless another login is named.
+	siteKeytab, sitePrincipal string
+	kerberosFault, tlsFault   error
 }
 
 // A setting is one key of a URL or of hbase-site.xml. One whose name has no dot
@@ -42,14 +42,6 @@ var settings = slices.Concat([]setting{
 	{"hbase.regionserver.port", port(func(d *draft) *string { return &d.bootstrapPort })},
 	{"hbase.masters", text(func(d *draft) *string { return &d.masters })},
 	{"hbase.master.port", port(func(d *draft) *string { return &d.masterPort })},
-	{"hbase.security.authentication", func(d *draft, v string) error {
-		d.kerberos = !strings.EqualFold(v, "simple")
-		return nil
-	}},
-	{"hbase.client.netty.tls.enabled", func(d *draft, v string) (err error) {
-		d.tls, err = parseBool(v)
-		return err
-	}},
 	{"user", text(func(d *draft) *string { return &d.User })},
 
 	{"warm", func(d *draft, v string) error {
@@ -96,7 +88,7 @@ var settings = slices.Concat([]setting{
 	{"max_server_bytes", size(func(d *draft) *int { return &d.MaxServerBytes })},
 	{"max_server_scanners", count(func(d *draft) *int { return &d.MaxServerScanners }, 0)},
 },
-	thriftSettings,
+	thriftSettings, extraSettings,
 	timing(func(d *draft) *time.Duration { return &d.Timeout }, "timeout", "hbase.client.operation.timeout"),
 	timing(func(d *draft) *time.Duration { return &d.MetaTimeout }, "meta_timeout", "hbase.client.meta.operation.timeout"),
 	timing(func(d *draft) *time.Duration { return &d.RPCTimeout }, "rpc_timeout", "hbase.rpc.timeout"),
@@ -135,11 +127,8 @@ func retrying(field func(*draft) *int, prefix, key string) []setting {
 
 // finish settles which cluster the draft names.
 func (d *draft) finish() (Config, error) {
-	switch {
-	case d.kerberos:
-		return Config{}, fmt.Errorf("hbase.security.authentication: only simple is available: %w", errors.ErrUnsupported)
-	case d.tls:
-		return Config{}, fmt.Errorf("hbase.client.netty.tls.enabled: TLS is not available: %w", errors.ErrUnsupported)
+	if err := d.finishSecurity(); err != nil {
+		return Config{}, err
 	}
 	registry := d.registry[strings.LastIndexByte(d.registry, '.')+1:]
 	if registry == "" && d.quorum+d.clientQuorum == "" && d.bootstrap+d.masters != "" {

@@ -110,7 +110,8 @@ func TestBadSettingsAreNamed(t *testing.T) {
 		"h?hbase.rpc.timeout=soon": `hbase.rpc.timeout="soon"`, "h?max_cell_size=1MB": `max_cell_size="1MB"`,
 		"h?merge=maybe": `merge="maybe"`, "h?user=%zz": "%zz", "http://h": `scheme "http"`, "hbase+zk:///hbase": "no host",
 		"h:99999": `"99999" is not a port`, "a:b:c": `"a:b:c"`, "hbase+rpc://h/hbase": "no path", "u:secret@h": "?user=",
-		"h?hbase.security.authentication=kerberos": "only simple", "h?hbase.client.netty.tls.enabled=true": "TLS",
+		"h?hbase.security.authentication=token": "simple or kerberos", "h?protection=secret": `protection="secret"`,
+		"h?kerberos=true&hbase.rpc.protection=x": `hbase.rpc.protection="x"`, "h?compression=lz4": "gzip or snappy", "h?log=loud": `log="loud"`,
 		"h?hbase.client.registry.impl=Other": `"Other"`,
 	} {
 		_, err := ParseConfig(url)

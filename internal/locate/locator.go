@@ -6,6 +6,7 @@ package locate
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -15,6 +16,7 @@ import (
 	"github.com/remora-hbase/remora/internal/retry"
 	"github.com/remora-hbase/remora/internal/rpc"
 	"github.com/remora-hbase/remora/internal/wire"
+	"github.com/remora-hbase/remora/telemetry"
 )
 
 const (
@@ -61,6 +63,24 @@ func (l *Locator) Table(name string) (*Table, error) {
 
 // Forget drops all that is known of a table.
 func (l *Locator) Forget(canonical string) { l.tables.Delete(canonical) }
+
+// Tables describes the cache.
+func (l *Locator) Tables() (tables []telemetry.Table) {
+	for _, t := range l.tables.Range {
+		t := t.(*Table)
+		state := telemetry.Table{Name: t.name}
+		for _, region := range *t.regions.Load() {
+			if state.Regions++; region.Region == nil || region.trust.Load() != trusted {
+				state.Stale++
+			}
+		}
+		if state.Regions > 0 {
+			tables = append(tables, state)
+		}
+	}
+	slices.SortFunc(tables, func(a, b telemetry.Table) int { return strings.Compare(a.Name, b.Name) })
+	return tables
+}
 
 // A Table is the part of the cache for one table.
 type Table struct {

@@ -260,6 +260,7 @@ func (c *cursor) send(turn retry.Limit, deadline time.Time) error {
 		req = wire.NextPage(*s.id, s.seq, c.nextFetch())
 		s.seq++
 	}
+	req.Trace = c.t.pool.Trace(turn.Ctx)
 	s.pending, s.deadline = region.Server.StartPage(req, deadline), deadline
 	return nil
 }

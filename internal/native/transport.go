@@ -13,9 +13,11 @@ import (
 	"github.com/remora-hbase/remora/hbase"
 	"github.com/remora-hbase/remora/internal/gauge"
 	"github.com/remora-hbase/remora/internal/locate"
+	"github.com/remora-hbase/remora/internal/observe"
 	"github.com/remora-hbase/remora/internal/retry"
 	"github.com/remora-hbase/remora/internal/rpc"
 	"github.com/remora-hbase/remora/internal/wire"
+	"github.com/remora-hbase/remora/telemetry"
 )
 
 // Config is what a Transport needs. No field has a default.
@@ -55,6 +57,7 @@ type Transport struct {
 	version atomic.Pointer[version]
 	// releasing counts the scanners that are being closed in the background.
 	releasing atomic.Int32
+	retries   observe.Retries
 }
 
 var _ driver.Transport = (*Transport)(nil)
@@ -62,7 +65,7 @@ var _ driver.Transport = (*Transport)(nil)
 // Connect returns a Transport once it has learned where meta is.
 func Connect(ctx context.Context, cfg Config) (*Transport, error) {
 	t := &Transport{cfg: cfg, pool: rpc.NewPool(cfg.RPC), nonceGroup: rand.Uint64() | 1}
-	t.cfg.Retry.Ration = retry.NewRation()
+	t.cfg.Retry.Ration, t.cfg.Retry.Observe = retry.NewRation(), t.retries.Observer(cfg.RPC.Hooks, cfg.RPC.Log)
 	if len(cfg.Registry) > 0 {
 		t.finder = locate.Registry(t.pool, cfg.Attempt.Other, cfg.Registry)
 	} else {
@@ -70,11 +73,32 @@ func Connect(ctx context.Context, cfg Config) (*Transport, error) {
 	}
 	t.locator = locate.New(t.pool, locate.Meta(t.finder), cfg.Attempt.Meta)
 
-	if _, err := t.find(ctx, locate.MetaServer); err != nil {
+	addr, err := t.find(ctx, locate.MetaServer)
+	if err == nil && cfg.RPC.Negotiates() {
+		err = t.checkHandshake(ctx, addr)
+	}
+	if err != nil {
 		t.Close()
 		return nil, err
 	}
 	return t, nil
+}
+
+// checkHandshake reports a mismatch of security or compression with one server. It leaves
+// any other failure to the first call.
+func (t *Transport) checkHandshake(ctx context.Context, addr string) error {
+	limit := retry.Within(ctx, min(t.cfg.RPC.ConnectTimeout, t.cfg.Retry.Timeout))
+	if err := t.pool.Server(addr).Connect(limit, rpc.Meta); err != nil && !retry.Classify(err).Retry {
+		return retry.Named("connect", "", err)
+	}
+	return nil
+}
+
+// State implements driver.Inspector.
+func (t *Transport) State() telemetry.State {
+	state := t.pool.State()
+	state.Retries, state.Tables = t.retries.Count(), t.locator.Tables()
+	return state
 }
 
 func (t *Transport) find(ctx context.Context, role locate.Role) (found string, _ error) {

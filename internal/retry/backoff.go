@@ -32,13 +32,14 @@ type setback struct {
 	// wait is the longest that a server has asked for.
 	wait   time.Duration
 	server string
+	cause  error
 }
 
 func (s *setback) add(rule Rule, err error) {
 	_, quorum := errors.AsType[QuorumError](err)
 	*s = setback{
 		failed: true, pause: s.pause || !rule.AtOnce, busy: s.busy || rule.Busy, quorum: s.quorum || quorum,
-		settled: s.settled || !rule.Relocate, wait: max(s.wait, rule.Wait), server: AsOpError(err).Server,
+		settled: s.settled || !rule.Relocate, wait: max(s.wait, rule.Wait), server: AsOpError(err).Server, cause: err,
 	}
 }
 
@@ -61,6 +62,9 @@ func (b *Budget) Backoff(found func(Limit) bool) bool {
 		return false
 	}
 	n := b.failures + b.quorumFailures
+	if p.Observe != nil {
+		p.Observe(b.ctx, n, s.cause)
+	}
 	pause := LongestPause(p.Pause, n)
 	switch {
 	case s.quorum && p.ZooKeeperPause > 0:

@@ -25,6 +25,8 @@ type Policy struct {
 
 	// Ration, unless it is nil, paces the retries of all calls together.
 	Ration *Ration
+	// Observe, unless it is nil, is told of each failure that another attempt will follow.
+	Observe func(ctx context.Context, attempt int, cause error)
 }
 
 // A Budget is the time and the attempts that one call has left. It is a plain

@@ -71,6 +71,7 @@ type Group struct {
 	left  atomic.Int32
 	done  chan struct{}
 	batch bool
+	trace []byte
 
 	admitted []admission
 }
@@ -97,7 +98,7 @@ func (g *Group) Do(limit retry.Limit, calls []*Call) {
 		g.done = make(chan struct{}, 1)
 	}
 	g.left.Store(int32(len(calls)))
-	g.batch = len(calls) > 1
+	g.batch, g.trace = len(calls) > 1, calls[0].Region.Server.links[Scans].pool.Trace(limit.Ctx)
 	for _, c := range calls {
 		c.Outcome, c.Sent, c.Merged = wire.Outcome{}, false, false
 		c.group, c.deadline, c.lane = g, limit.Deadline, &c.Region.Server.lanes[g.laneFor(&c.Action)]

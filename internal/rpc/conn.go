@@ -3,9 +3,7 @@ package rpc
 import (
 	"bufio"
 	"context"
-	"errors"
 	"fmt"
-	"io"
 	"math"
 	"net"
 	"sync"
@@ -15,6 +13,7 @@ import (
 	"github.com/remora-hbase/remora/hbase"
 	"github.com/remora-hbase/remora/internal/retry"
 	"github.com/remora-hbase/remora/internal/wire"
+	"github.com/remora-hbase/remora/telemetry"
 )
 
 // The states of a conn.
@@ -51,6 +50,11 @@ type conn struct {
 	// dialDone is closed when the dial has ended, well or not.
 	dialDone chan struct{}
 	pulse    pulse
+	// atKDC is set while the dial waits for a ticket, and not for the server.
+	atKDC atomic.Bool
+	// stream is set with socket. direct means that a small write cannot block.
+	stream stream
+	direct bool
 
 	mu     sync.Mutex
 	socket net.Conn
@@ -73,8 +77,7 @@ type conn struct {
 }
 
 func newConn(l *link) *conn {
-	out := wire.Handshake(l.service, l.pool.cfg.User)
-	return &conn{link: l, dialDone: make(chan struct{}), awaiting: map[uint32]awaited{}, out: out, queued: int64(len(out))}
+	return &conn{link: l, dialDone: make(chan struct{}), awaiting: map[uint32]awaited{}}
 }
 
 // run is the connection's goroutine. It dials after a wait, reads until the
@@ -102,35 +105,12 @@ func (c *conn) run(wait time.Duration) {
 	left := c.awaiting
 	c.awaiting, c.out, c.spare = nil, nil, nil
 	c.mu.Unlock()
+	if err == nil {
+		c.logEnd(len(left))
+	}
 	for _, a := range left {
 		a.receive(wire.Reply{Err: c.err})
 	}
-}
-
-func (c *conn) dial() error {
-	pool := c.link.pool
-	socket, err := pool.Dial(pool.ctx, c.link.addr)
-	for n := 1; err != nil && n < pool.cfg.ConnectAttempts && pool.ctx.Err() == nil; n++ {
-		retry.Within(pool.ctx, pool.cfg.ConnectPause).Wait(nil)
-		socket, err = pool.Dial(pool.ctx, c.link.addr)
-	}
-	if err != nil {
-		// A refusal is an answer: calls learn more from it than from being held.
-		if timeout, ok := errors.AsType[net.Error](err); !ok || !timeout.Timeout() {
-			c.link.server.health.hear()
-		}
-		c.fail(hbase.StepConnect, err)
-	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	switch {
-	case c.err == nil:
-		c.socket = socket
-		c.state.Store(open)
-	case err == nil:
-		socket.Close()
-	}
-	return c.err
 }
 
 // fail closes the socket. The first cause is the one that requests get.
@@ -151,16 +131,19 @@ func (c *conn) fail(step hbase.Step, cause error) {
 }
 
 func (c *conn) read() error {
-	r := bufio.NewReaderSize(c, readBuffer)
+	r, codec := bufio.NewReaderSize(c.stream, readBuffer), c.link.codec()
 	for {
 		reply, err := wire.ReadReply(r, c.link.addr, c.link.pool.cfg.MaxReplySize)
 		switch {
 		case err != nil && reply.Err == nil:
 			return c.explain(err)
 		case reply.ID == wire.RefusalID && reply.Err != nil:
-			return reply.Err
+			return c.link.diagnose(reply.Err)
 		}
 		if a, ok := c.settle(reply.ID); ok {
+			if codec != nil {
+				reply.Expand(codec, c.link.pool.cfg.MaxReplySize)
+			}
 			a.receive(reply)
 		} else {
 			reply.Release()
@@ -178,6 +161,9 @@ func (c *conn) settle(id uint32) (awaited, bool) {
 	a, ok := c.awaiting[id]
 	delete(c.awaiting, id)
 	c.consumed = max(c.consumed, a.end)
+	if !c.answered {
+		c.link.server.served.Store(true)
+	}
 	c.answered, c.forgotten, c.owedSince = true, 0, time.Time{}
 	if len(c.awaiting) > 0 {
 		c.owedSince = time.Now()
@@ -188,13 +174,13 @@ func (c *conn) settle(id uint32) (awaited, bool) {
 // explain adds to a failure what a user should check, if the other end has
 // never answered as HBase does.
 func (c *conn) explain(err error) error {
-	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-		// Not wrapped: a caller must never take this for the end of a scan.
-		err = errors.New("the server closed the connection")
-	}
 	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.answered {
+	answered := c.answered
+	c.mu.Unlock()
+	if answered {
+		return hungUp(err)
+	}
+	if err = c.link.diagnose(err); isMismatch(err) {
 		return err
 	}
 	return fmt.Errorf("%w (no HBase reply has come on this connection: is it an RPC port that serves %s?)", err, c.link.service)
@@ -207,7 +193,11 @@ func (c *conn) queue(req *wire.Request, now, deadline time.Time, to receiver) (i
 	if c.err != nil {
 		return 0, c.err
 	}
+	before := c.queued
 	id = c.append(req, deadline.Sub(now))
+	if hook := c.link.pool.cfg.Hooks.Request; hook != nil {
+		to = &observed{to, hook, telemetry.Request{Server: c.link.addr, Method: req.Method, Sent: int(c.queued - before)}, now}
+	}
 	c.awaiting[id] = awaited{to, c.queued}
 	if c.owedSince.IsZero() {
 		c.owedSince = now
@@ -240,7 +230,7 @@ func (c *conn) flush() {
 		return
 	}
 	c.writing = true
-	if _, plain := c.socket.(*net.TCPConn); plain && c.queued-c.consumed <= directLimit && !c.write() {
+	if c.direct && c.queued-c.consumed <= directLimit && !c.write() {
 		c.mu.Unlock()
 		return
 	}
@@ -260,7 +250,7 @@ func (c *conn) write() bool {
 	b := c.out
 	c.out, c.spare = c.spare, nil
 	c.mu.Unlock()
-	if _, err := c.socket.Write(b); err != nil {
+	if _, err := c.stream.Write(b); err != nil {
 		c.fail(hbase.StepRequest, c.explain(err))
 	}
 	c.mu.Lock()
@@ -278,7 +268,7 @@ func (c *conn) write() bool {
 // is taken for dead. One caller's short deadline therefore never closes it.
 func (c *conn) forget(id uint32) bool {
 	c.mu.Lock()
-	_, ok := c.awaiting[id]
+	a, ok := c.awaiting[id]
 	var silence time.Duration
 	if ok {
 		delete(c.awaiting, id)
@@ -287,6 +277,9 @@ func (c *conn) forget(id uint32) bool {
 		}
 	}
 	c.mu.Unlock()
+	if o, hooked := a.receiver.(*observed); hooked {
+		o.report(0, context.DeadlineExceeded)
+	}
 	if silence > c.link.pool.cfg.RPCTimeout/4*3 {
 		c.fail(hbase.StepRequest, c.explain(fmt.Errorf("connection dropped after %v of silence", silence.Round(time.Millisecond))))
 	}
@@ -295,7 +288,9 @@ func (c *conn) forget(id uint32) bool {
 
 // noAnswer is the error for a request that was given up on this connection.
 func (c *conn) noAnswer() error {
-	if c.state.Load() == dialling {
+	if c.atKDC.Load() {
+		return retry.At(hbase.StepConnect, c.link.addr, fmt.Errorf("%w from the KDC", retry.ErrNoAnswer))
+	} else if c.state.Load() == dialling {
 		return retry.At(hbase.StepConnect, c.link.addr, retry.ErrNoAnswer)
 	}
 	return retry.At(hbase.StepRequest, c.link.addr, c.explain(retry.ErrNoAnswer))

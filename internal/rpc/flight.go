@@ -85,6 +85,7 @@ func (l *lane) takeOff(f *flight) (err error) {
 		l.flights = append(l.flights, f)
 	}
 	clear(l.request.Cells) // callers' buffers
+	l.request.Trace = nil
 	return err
 }
 
@@ -119,6 +120,9 @@ func (l *lane) encode(f *flight) {
 		l.request.Single(f.calls[0].Region.Specifier, &f.calls[0].Action)
 	}
 	for i, c := range f.calls {
+		if c.group.trace != nil {
+			l.request.Trace = c.group.trace
+		}
 		c.flight, c.seat, c.Sent, c.Merged = f, i, true, merged
 		l.actions = append(l.actions, &c.Action)
 		if i+1 < len(f.calls) && f.calls[i+1].Region == c.Region {

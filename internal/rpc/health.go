@@ -53,6 +53,7 @@ type health struct {
 	// The rest belongs to the pool's monitor.
 	silent, unwanted int
 	beats            int
+	logged           bool
 }
 
 // Suspect reports whether the server has stopped answering. A call should then be
@@ -158,6 +159,13 @@ func (s *Server) check() {
 	case h.silent >= suspectBeats && !suspect:
 		h.suspicion.Store(new(make(chan struct{})))
 	}
+	if log := s.links[probes].pool.cfg.Log; s.Suspect() != h.logged {
+		if h.logged = !h.logged; h.logged {
+			log.Warn("the server has stopped answering, and is cut off", "server", s.Addr)
+		} else {
+			log.Info("the server is no longer cut off", "server", s.Addr)
+		}
+	}
 	if h.beats++; (doubtful || suspect) && h.beats >= pingBeats {
 		h.beats = 0
 		if c, err := s.links[probes].get(); err == nil {
@@ -174,26 +182,25 @@ type pulse struct {
 	overtaken    int
 }
 
-// Read notes that bytes have come.
-func (c *conn) Read(b []byte) (int, error) {
-	n, err := c.socket.Read(b)
-	if n > 0 {
-		s := c.link.server
-		if !c.pulse.heard.Load() {
-			c.pulse.heard.Store(true)
-		}
-		if c.link == &s.links[probes] {
-			s.health.probed.Store(true)
-		}
-		s.health.hear()
+// hear notes that bytes have come.
+func (c *conn) hear() {
+	s := c.link.server
+	if !c.pulse.heard.Load() {
+		c.pulse.heard.Store(true)
 	}
-	return n, err
+	if c.link == &s.links[probes] {
+		s.health.probed.Store(true)
+	}
+	s.health.hear()
 }
 
 // check takes one beat, and returns for how many the socket has owed a reply in
 // silence. probed says whether the server has just answered on another.
 func (c *conn) check(probed bool) int {
 	p, s := &c.pulse, c.link.server
+	if c.atKDC.Load() {
+		return 0
+	}
 	dialling := c.state.Load() == dialling
 	c.mu.Lock()
 	owed, backlog := len(c.awaiting) > 0 || c.forgotten > 0 || dialling, c.queued-c.consumed

@@ -5,21 +5,32 @@ package rpc
 
 import (
 	"context"
+	"log/slog"
 	"net"
 	"sync"
 	"time"
 
+	"github.com/remora-hbase/remora/driver"
 	"github.com/remora-hbase/remora/hbase"
 	"github.com/remora-hbase/remora/internal/gauge"
+	"github.com/remora-hbase/remora/telemetry"
 )
 
 // A DialFunc opens a connection, as net.Dialer.DialContext does.
 type DialFunc func(ctx context.Context, network, addr string) (net.Conn, error)
 
-// Config is what a Pool needs. No field has a default.
+// Config is what a Pool needs.
 type Config struct {
 	Dial DialFunc
 	User string
+	// TLS, Auth and Codec are nil if they are off. AllowSimple lets a server decline Auth.
+	TLS         func(ctx context.Context, conn net.Conn, addr string) (net.Conn, error)
+	Auth        driver.Authenticator
+	AllowSimple bool
+	Codec       driver.Codec
+	Hooks       telemetry.Hooks
+	// Log is silent if it is nil.
+	Log *slog.Logger
 	// A connection is given up after ConnectAttempts dials, ConnectPause apart.
 	ConnectTimeout, ConnectPause time.Duration
 	ConnectAttempts              int
@@ -59,6 +70,12 @@ func NewPool(cfg Config) *Pool {
 	p.Calls.Init(cfg.PerClient.Calls, "calls in progress", "max_calls")
 	p.bytes.Init(cfg.PerClient.Bytes, "bytes in progress", "max_bytes")
 	p.Scanners.Init(cfg.PerClient.Scanners, "scans in progress", "max_scanners")
+	if cfg.Log == nil {
+		p.cfg.Log = slog.New(slog.DiscardHandler)
+	}
+	if cfg.Auth != nil {
+		p.workers.Go(func() { cfg.Auth.Maintain(p.ctx) })
+	}
 	p.workers.Go(p.monitor)
 	return p
 }

@@ -29,7 +29,7 @@ func (s *Server) Resend(limit retry.Limit, startCode uint64, calls []*Call) {
 	for len(calls) > 0 {
 		pending := make([]*Pending, min(len(calls), loneSlots))
 		for i := range pending {
-			var req wire.Request
+			req := wire.Request{Trace: s.links[Resends].pool.Trace(limit.Ctx)}
 			req.Single(calls[i].Region.Specifier, &calls[i].Action)
 			pending[i] = start(c, err, &req, limit.Deadline, nil)
 		}

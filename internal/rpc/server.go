@@ -1,6 +1,7 @@
 package rpc
 
 import (
+	"sync/atomic"
 	"time"
 
 	"github.com/remora-hbase/remora/hbase"
@@ -50,6 +51,9 @@ type Server struct {
 	bytes, waiting gauge.Gauge
 	scanTurns      chan struct{}
 	health         health
+	// served is set once the server has answered a request, and unreachable while its
+	// latest dial has failed.
+	served, unreachable atomic.Bool
 
 	links [len(services)]link
 	// Reads and writes are merged apart: one mutation makes the server queue

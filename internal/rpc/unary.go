@@ -127,7 +127,8 @@ func (s *Server) connect(limit retry.Limit, ch Channel) (*conn, error) {
 // Invoke calls a method whose messages carry no cell block. A nil param is an
 // empty message.
 func (s *Server) Invoke(limit retry.Limit, ch Channel, method string, param, result proto.Message) error {
-	reply := s.Start(ch, &wire.Request{Method: method, Param: wire.Marshal(param)}, limit.Deadline).Wait(limit)
+	req := &wire.Request{Method: method, Param: wire.Marshal(param), Trace: s.links[ch].pool.Trace(limit.Ctx)}
+	reply := s.Start(ch, req, limit.Deadline).Wait(limit)
 	defer reply.Release()
 	if reply.Err != nil {
 		return reply.Err

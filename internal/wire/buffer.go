@@ -16,16 +16,22 @@ const (
 
 var pools [maxPooledBits + 1]sync.Pool
 
-type buffer struct{ b []byte }
+// A Buffer is pooled memory.
+type Buffer struct{ b []byte }
 
-// readBuffer reads n bytes into a pooled buffer. Past the largest pooled size
-// it grows only as bytes arrive, so a false length costs little.
-func readBuffer(r io.Reader, n int) (*buffer, error) {
+// newBuffer returns an empty buffer with room for n bytes, or the largest pooled size.
+func newBuffer(n int) *Buffer {
 	class := min(max(bits.Len(uint(max(n, 1)-1)), minPooledBits), maxPooledBits)
-	buf, ok := pools[class].Get().(*buffer)
-	if !ok {
-		buf = &buffer{make([]byte, 0, 1<<class)}
+	if buf, ok := pools[class].Get().(*Buffer); ok {
+		return buf
 	}
+	return &Buffer{make([]byte, 0, 1<<class)}
+}
+
+// ReadBuffer reads n bytes into a pooled buffer. Past the largest pooled size
+// it grows only as bytes arrive, so a false length costs little.
+func ReadBuffer(r io.Reader, n int) (*Buffer, error) {
+	buf := newBuffer(n)
 	for have := 0; have < n; have = len(buf.b) {
 		if have == cap(buf.b) {
 			buf.b = slices.Grow(buf.b, min(n-have, 3*have))
@@ -38,7 +44,11 @@ func readBuffer(r io.Reader, n int) (*buffer, error) {
 	return buf, nil
 }
 
-func (buf *buffer) release() {
+// Bytes returns the contents, which are valid until Release.
+func (buf *Buffer) Bytes() []byte { return buf.b }
+
+// Release recycles the buffer.
+func (buf *Buffer) Release() {
 	if cap(buf.b) <= 1<<maxPooledBits {
 		buf.b = buf.b[:0]
 		pools[bits.Len(uint(cap(buf.b)))-1].Put(buf)

@@ -41,7 +41,7 @@ var anyKey = rapid.Custom(func(t *rapid.T) string {
 
 func TestFrameHoldsItsRequest(t *testing.T) {
 	req := Request{Method: "Multi", Priority: SystemPriority, Param: []byte("param"), Cells: [][]byte{[]byte("ce"), nil, []byte("lls")}}
-	stream := req.Append(Handshake(ClientService, "ada"), 300, 1500*time.Microsecond)
+	stream := req.Append(AppendHeader([]byte(SimplePreamble), ClientService, "ada", ""), 300, 1500*time.Microsecond)
 	if !bytes.HasPrefix(stream, []byte("HBas\x00P")) || !bytes.HasSuffix(stream, []byte("\x05paramcells")) {
 		t.Errorf("the stream is %q", stream)
 	}

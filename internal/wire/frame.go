@@ -5,12 +5,12 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"google.golang.org/protobuf/encoding/protowire"
 
 	"github.com/remora-hbase/remora/hbase"
-	"github.com/remora-hbase/remora/internal/pb"
 )
 
 // The services of HBase's RPC. A socket serves one.
@@ -20,24 +20,6 @@ const (
 	AdminService    = "AdminService"
 	RegistryService = "ClientMetaService"
 )
-
-// Handshake returns the bytes that open a connection. Success has no reply.
-func Handshake(service, user string) []byte {
-	// Servers switch behaviour on the client's version, so this must be an
-	// HBase release and not Remora's own.
-	header := Marshal(&pb.ConnectionHeader{
-		UserInfo:            &pb.UserInformation{EffectiveUser: &user},
-		ServiceName:         &service,
-		CellBlockCodecClass: new("org.apache.hadoop.hbase.codec.KeyValueCodec"),
-		VersionInfo: &pb.VersionInfo{
-			Version: new("2.6.0-remora"), VersionMajor: new(uint32(2)), VersionMinor: new(uint32(6)),
-			Url: new(""), Revision: new(""), User: new(""), Date: new(""), SrcChecksum: new(""),
-		},
-	})
-	const version, simpleAuth = 0, 80
-	b := binary.BigEndian.AppendUint32([]byte{'H', 'B', 'a', 's', version, simpleAuth}, uint32(len(header)))
-	return append(b, header...)
-}
 
 // SystemPriority puts a request for hbase:meta ahead of users' requests.
 const SystemPriority = 200
@@ -49,6 +31,16 @@ type Request struct {
 	Param    []byte
 	// Cells are the pieces of the cell block.
 	Cells [][]byte
+	// Trace is from TraceInfo.
+	Trace []byte
+}
+
+// TraceInfo encodes the headers that continue a trace on the server.
+func TraceInfo(headers map[string]string) (b []byte) {
+	for name, value := range headers {
+		b = appendAttribute(b, 3, name, []byte(value))
+	}
+	return b
 }
 
 // Append appends the request's frame. The server drops a request that it has
@@ -59,19 +51,26 @@ func (r *Request) Append(b []byte, id uint32, timeout time.Duration) []byte {
 		cells += len(piece)
 	}
 	start := len(b)
-	b = append(b, 0, 0, 0, 0, 0) // the frame's length, and the header's, which fits one byte
+	b = append(b, 0, 0, 0, 0, 0) // the frame's length, and the header's, which without a trace fits one byte
 	b = appendVarint(b, 1, uint64(id))
 	b = appendBytes(b, 3, r.Method)
 	b = appendBool(b, 4, true)
-	if cells > 0 {
-		b = appendVarint(appendLength(b, 5, 1+protowire.SizeVarint(uint64(cells))), 1, uint64(cells))
+	if r.Trace != nil {
+		b = appendBytes(b, 2, r.Trace)
 	}
 	if r.Priority != 0 {
 		b = appendVarint(b, 6, uint64(min(r.Priority, math.MaxInt32)))
 	}
 	// Zero would mean no timeout at all.
 	b = appendVarint(b, 7, uint64(min(max(timeout.Milliseconds()+1, 1), math.MaxInt32)))
-	b[start+4] = byte(len(b) - start - 5)
+	if cells > 0 { // last, where CompressRequests finds it
+		b = appendVarint(appendLength(b, 5, 1+protowire.SizeVarint(uint64(cells))), 1, uint64(cells))
+	}
+	if size := len(b) - start - 5; size < 0x80 {
+		b[start+4] = byte(size)
+	} else {
+		b = slices.Replace(b, start+4, start+5, protowire.AppendVarint(nil, uint64(size))...)
+	}
 	b = protowire.AppendBytes(b, r.Param)
 	for _, piece := range r.Cells {
 		b = append(b, piece...)
@@ -91,13 +90,13 @@ type Reply struct {
 	Err         error
 	Body, Cells []byte
 
-	buf *buffer
+	buf *Buffer
 }
 
 // Release recycles the memory behind Body and Cells.
 func (r *Reply) Release() {
 	if r.buf != nil {
-		r.buf.release()
+		r.buf.Release()
 	}
 	r.buf, r.Body, r.Cells = nil, nil, nil
 }
@@ -122,7 +121,7 @@ func ReadReply(r *bufio.Reader, server string, limit int) (Reply, error) {
 		return oversized(r, size, limit)
 	}
 	_, _ = r.Discard(4) // peeked, so it cannot fail
-	buf, err := readBuffer(r, int(size))
+	buf, err := ReadBuffer(r, int(size))
 	if err != nil {
 		return Reply{}, err
 	}

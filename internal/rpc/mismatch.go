@@ -1,0 +1,37 @@
+package rpc
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/remora-hbase/remora/hbase"
+	"github.com/remora-hbase/remora/internal/retry"
+)
+
+var errHungUp = errors.New("the server closed the connection")
+
+// isMismatch reports whether an error needs a change of configuration.
+func isMismatch(err error) bool {
+	return errors.Is(err, hbase.ErrLoginRequired) || errors.Is(err, hbase.ErrLoginFailed) || errors.Is(err, hbase.ErrProtection) ||
+		errors.Is(err, hbase.ErrTLS) || errors.Is(err, errors.ErrUnsupported)
+}
+
+// diagnose explains the failure of a connection that has yet to be answered, and makes it
+// final if it is a mismatch.
+func (l *link) diagnose(err error) error {
+	e, _ := errors.AsType[*hbase.ServerError](err)
+	switch {
+	case isMismatch(err):
+	case e != nil && e.Name() == "AccessDeniedException" && strings.Contains(e.Message, "Authentication is required"):
+		err = fmt.Errorf("%w: use the cluster's hbase-site.xml, or set kerberos=true (%w)", hbase.ErrLoginRequired, err)
+	default:
+		return hungUp(err)
+	}
+	return retry.Final(err)
+}
+
+// cannotDecode reports whether a server failed before it had read a request's cells.
+func cannotDecode(e *hbase.ServerError) bool {
+	return strings.Contains(e.Message, "unable to read call parameter")
+}

@@ -86,25 +86,36 @@ func checkFamily(f hbase.Family) error {
 	return nil
 }
 
-// SchemaOf converts a schema that the master sent. A setting that does not fit
-// its field stays an attribute, so that writing the schema back loses nothing.
+// SchemaOf converts a schema that the master sent.
 func SchemaOf(m *pb.TableSchema) hbase.TableSchema {
 	schema := hbase.TableSchema{Name: TableString(m.GetTableName()), Attributes: StringMap(m.GetConfiguration())}
-	for _, pair := range m.GetAttributes() {
-		schema.Attributes[pair.GetFirst()] = pair.GetSecond()
-	}
-	for _, family := range m.GetColumnFamilies() {
-		f := hbase.Family{Name: family.GetName(), Attributes: map[string]string{}, Configuration: StringMap(family.GetConfiguration())}
-		for _, pair := range family.GetAttributes() {
-			if edited := f; edited.Set(pair.GetFirst(), pair.GetSecond()) == nil {
-				f = edited
-			} else {
-				f.Attributes[pair.GetFirst()] = pair.GetSecond()
-			}
-		}
-		schema.Families = append(schema.Families, f)
+	maps.Copy(schema.Attributes, bytesMap(m.GetAttributes()))
+	for _, f := range m.GetColumnFamilies() {
+		schema.Families = append(schema.Families, FamilyOf(f.GetName(), bytesMap(f.GetAttributes()), StringMap(f.GetConfiguration())))
 	}
 	return schema
+}
+
+// FamilyOf returns a family that has the given settings. One that does not fit its field
+// stays an attribute, so that writing the family back loses nothing.
+func FamilyOf(name string, settings, configuration map[string]string) hbase.Family {
+	f := hbase.Family{Name: name, Attributes: map[string]string{}, Configuration: configuration}
+	for setting, value := range settings {
+		if edited := f; edited.Set(setting, value) == nil {
+			f = edited
+		} else {
+			f.Attributes[setting] = value
+		}
+	}
+	return f
+}
+
+func bytesMap(pairs []*pb.BytesBytesPair) map[string]string {
+	settings := map[string]string{}
+	for _, pair := range pairs {
+		settings[pair.GetFirst()] = pair.GetSecond()
+	}
+	return settings
 }
 
 func bytesPairs(settings map[string]string) (pairs []*pb.BytesBytesPair) {

@@ -1,0 +1,5 @@
+//go:build !unix
+
+package thriftwire
+
+func peek(uintptr) PeerState { return PeerUnknown }

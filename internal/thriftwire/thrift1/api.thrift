@@ -1,0 +1,268 @@
+// The messages of HBase's Thrift 1 API that Remora uses. Only the ids and types travel,
+// so the names are ours, and calls with arguments of the same shape share a struct.
+// Keys and names are strings, which Go lets hold any bytes.
+
+namespace go thrift1
+
+typedef map<string, binary> Attributes
+
+// Data
+
+struct Cell {
+  1: binary value
+  2: i64 timestamp
+}
+
+struct NamedCell {
+  1: string column
+  2: Cell cell
+}
+
+// A row has one of its two lists, as a scan's `sorted` asks.
+struct Row {
+  1: string key
+  2: optional map<string, Cell> cells
+  3: optional list<NamedCell> sorted
+}
+
+struct Edit {
+  1: bool deletes
+  2: string column
+  3: binary value
+  4: bool logged = true
+}
+
+struct RowEdits {
+  1: string key
+  2: list<Edit> edits
+}
+
+struct Increment {
+  1: string table
+  2: string key
+  3: string column
+  4: i64 amount
+}
+
+struct Append {
+  1: string table
+  2: string key
+  3: list<string> columns
+  4: list<binary> values
+}
+
+struct Scan {
+  1: string start
+  2: string stop
+  3: optional i64 before
+  4: list<string> columns
+  5: optional i32 rowsPerFetch
+  6: optional string filter
+  7: optional i32 cellsPerRow
+  8: bool sorted
+  9: bool reverse
+  10: optional bool cache
+}
+
+struct Family {
+  1: string name
+  2: i32 versions = 3
+  3: string compression = "NONE"
+  4: bool inMemory
+  5: string bloom = "NONE"
+  6: i32 unusedBloomSize
+  7: i32 unusedBloomHashes
+  8: bool cache
+  9: i32 ttl = 0x7fffffff
+}
+
+struct Region {
+  1: string start
+  2: string stop
+  3: i64 id
+  4: string name
+  5: i8 version
+  6: string host
+  7: i32 port
+}
+
+// Arguments. A read's `before` is exclusive. A write's `at` is a put's timestamp and the
+// last that a delete covers.
+
+struct NameArgs {
+  1: string name
+}
+
+struct CreateArgs {
+  1: string table
+  2: list<Family> families
+}
+
+struct RowArgs {
+  1: string table
+  2: string key
+  3: Attributes attributes
+}
+
+struct RowAtArgs {
+  1: string table
+  2: string key
+  3: i64 at
+  4: Attributes attributes
+}
+
+struct ColumnArgs {
+  1: string table
+  2: string key
+  3: string column
+  4: Attributes attributes
+}
+
+struct ColumnAtArgs {
+  1: string table
+  2: string key
+  3: string column
+  4: i64 at
+  5: Attributes attributes
+}
+
+struct VersionsArgs {
+  1: string table
+  2: string key
+  3: string column
+  4: i32 versions
+  5: Attributes attributes
+}
+
+struct VersionsBeforeArgs {
+  1: string table
+  2: string key
+  3: string column
+  4: i64 before
+  5: i32 versions
+  6: Attributes attributes
+}
+
+struct ColumnsArgs {
+  1: string table
+  2: string key
+  3: list<string> columns
+  4: Attributes attributes
+}
+
+struct ColumnsBeforeArgs {
+  1: string table
+  2: string key
+  3: list<string> columns
+  4: i64 before
+  5: Attributes attributes
+}
+
+struct RowsArgs {
+  1: string table
+  2: list<string> keys
+  3: Attributes attributes
+}
+
+struct RowsBeforeArgs {
+  1: string table
+  2: list<string> keys
+  3: i64 before
+  4: Attributes attributes
+}
+
+struct RowsColumnsArgs {
+  1: string table
+  2: list<string> keys
+  3: list<string> columns
+  4: Attributes attributes
+}
+
+struct RowsColumnsBeforeArgs {
+  1: string table
+  2: list<string> keys
+  3: list<string> columns
+  4: i64 before
+  5: Attributes attributes
+}
+
+struct EditArgs {
+  1: string table
+  2: string key
+  3: list<Edit> edits
+  4: Attributes attributes
+}
+
+struct EditAtArgs {
+  1: string table
+  2: string key
+  3: list<Edit> edits
+  4: i64 at
+  5: Attributes attributes
+}
+
+struct BatchArgs {
+  1: string table
+  2: list<RowEdits> rows
+  3: Attributes attributes
+}
+
+struct BatchAtArgs {
+  1: string table
+  2: list<RowEdits> rows
+  3: i64 at
+  4: Attributes attributes
+}
+
+struct IncrementArgs {
+  1: required Increment increment
+}
+
+struct IncrementsArgs {
+  1: list<Increment> increments
+}
+
+struct AppendArgs {
+  1: required Append append
+}
+
+struct CheckArgs {
+  1: string table
+  2: string key
+  3: string column
+  5: binary value
+  6: required Edit put
+  7: Attributes attributes
+}
+
+struct ScanArgs {
+  1: string table
+  2: required Scan scan
+  3: Attributes attributes
+}
+
+struct RangeArgs {
+  1: string table
+  2: string start
+  3: string stop
+  4: list<string> columns
+  5: Attributes attributes
+}
+
+struct RangeBeforeArgs {
+  1: string table
+  2: string start
+  3: string stop
+  4: list<string> columns
+  5: i64 before
+  6: Attributes attributes
+}
+
+// Replies. Field 0 is a call's result.
+
+struct CellsReply { 0: list<Cell> value }
+struct RowsReply { 0: list<Row> value }
+struct FamiliesReply { 0: map<string, Family> value }
+struct StatesReply { 0: map<string, bool> value }
+struct RegionReply { 0: Region value }
+struct RegionsReply { 0: list<Region> value }

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/remora-hbase/remora"
+	"github.com/remora-hbase/remora/thrift"
 )
 
 // dial connects on whichever transport a configuration names.
@@ -12,5 +13,5 @@ func dial(ctx context.Context, cfg remora.Config) (*remora.Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	return remora.ConnectConfig(ctx, cfg)
+	return thrift.ConnectConfig(ctx, cfg)
 }

@@ -68,23 +68,16 @@ func (t *Transport) mutate(ctx context.Context, bulk *driver.Bulk, table string,
 			return ms[i].Key, nil
 		},
 		func(i int, o wire.Outcome) {
-			op := "write"
-			if ms[i] != nil && ms[i].Kind != 0 {
-				op = ms[i].Kind.String()
-			}
 			if o.Err == nil && ms[i].Kind.Accumulates() {
 				results[i].Row, o.Err = wire.NewValues(o.Row, ms[i:i+1])
 			}
-			results[i].Err = retry.Named(op, table, o.Err)
+			results[i].Err = retry.Named(wire.OpOf(ms[i]), table, o.Err)
 		})
 }
 
 // Atomic implements driver.Transport.
 func (t *Transport) Atomic(ctx context.Context, table string, c *hbase.Condition, ms []*hbase.Mutation) (row hbase.Row, applied bool, err error) {
-	op := "atomic change"
-	if c != nil {
-		op = "check and mutate"
-	}
+	op := wire.AtomicOp(c)
 	if need, ok := needs(c, ms); ok {
 		var cancel context.CancelFunc
 		ctx, cancel = t.WithDeadline(ctx)

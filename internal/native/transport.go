@@ -142,10 +142,7 @@ func admit(g *gauge.Gauge) error {
 
 // WithDeadline implements driver.Transport.
 func (t *Transport) WithDeadline(ctx context.Context) (context.Context, context.CancelFunc) {
-	if _, ok := ctx.Deadline(); ok {
-		return ctx, func() {}
-	}
-	return context.WithTimeout(ctx, t.cfg.Retry.Timeout)
+	return t.cfg.Retry.WithDeadline(ctx)
 }
 
 // newNonces returns the first of n nonces that have never been used.

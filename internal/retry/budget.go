@@ -29,6 +29,14 @@ type Policy struct {
 	Observe func(ctx context.Context, attempt int, cause error)
 }
 
+// WithDeadline gives a context that has no deadline the policy's timeout.
+func (p *Policy) WithDeadline(ctx context.Context) (context.Context, context.CancelFunc) {
+	if _, ok := ctx.Deadline(); ok {
+		return ctx, func() {}
+	}
+	return context.WithTimeout(ctx, p.Timeout)
+}
+
 // A Budget is the time and the attempts that one call has left. It is a plain
 // value rather than a derived context, which would cost a timer and several
 // allocations on every call.

@@ -74,29 +74,116 @@ func (p *Empty) Write(ctx context.Context, oprot thrift.TProtocol) error {
 	return nil
 }
 
-type ScannerArgs_ struct {
+type NameCall struct {
+	Name string `thrift:"name,1" db:"name" json:"name"`
+}
+
+func (p *NameCall) GetName() string {
+	return p.Name
+}
+
+func (p *NameCall) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *NameCall) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 1: ", err)
+	} else {
+		p.Name = v
+	}
+	return nil
+}
+
+func (p *NameCall) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "NameCall"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *NameCall) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "name", thrift.STRING, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:name: ", p), err)
+	}
+	if err := oprot.WriteString(ctx, string(p.Name)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.name (1) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:name: ", p), err)
+	}
+	return err
+}
+
+type ScannerCall struct {
 	ID   int32  `thrift:"id,1,required" db:"id" json:"id"`
 	Rows *int32 `thrift:"rows,2" db:"rows" json:"rows,omitempty"`
 }
 
-func (p *ScannerArgs_) GetID() int32 {
+func (p *ScannerCall) GetID() int32 {
 	return p.ID
 }
 
-var ScannerArgs__Rows_DEFAULT int32
+var ScannerCall_Rows_DEFAULT int32
 
-func (p *ScannerArgs_) GetRows() int32 {
+func (p *ScannerCall) GetRows() int32 {
 	if !p.IsSetRows() {
-		return ScannerArgs__Rows_DEFAULT
+		return ScannerCall_Rows_DEFAULT
 	}
 	return *p.Rows
 }
 
-func (p *ScannerArgs_) IsSetRows() bool {
+func (p *ScannerCall) IsSetRows() bool {
 	return p.Rows != nil
 }
 
-func (p *ScannerArgs_) Read(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *ScannerCall) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	if _, err := iprot.ReadStructBegin(ctx); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
 	}
@@ -151,7 +238,7 @@ func (p *ScannerArgs_) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	return nil
 }
 
-func (p *ScannerArgs_) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *ScannerCall) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
 	if v, err := iprot.ReadI32(ctx); err != nil {
 		return thrift.PrependError("error reading field 1: ", err)
 	} else {
@@ -160,7 +247,7 @@ func (p *ScannerArgs_) ReadField1(ctx context.Context, iprot thrift.TProtocol) e
 	return nil
 }
 
-func (p *ScannerArgs_) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *ScannerCall) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
 	if v, err := iprot.ReadI32(ctx); err != nil {
 		return thrift.PrependError("error reading field 2: ", err)
 	} else {
@@ -169,8 +256,8 @@ func (p *ScannerArgs_) ReadField2(ctx context.Context, iprot thrift.TProtocol) e
 	return nil
 }
 
-func (p *ScannerArgs_) Write(ctx context.Context, oprot thrift.TProtocol) error {
-	if err := oprot.WriteStructBegin(ctx, "ScannerArgs"); err != nil {
+func (p *ScannerCall) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "ScannerCall"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
 	}
 	if p != nil {
@@ -190,7 +277,7 @@ func (p *ScannerArgs_) Write(ctx context.Context, oprot thrift.TProtocol) error 
 	return nil
 }
 
-func (p *ScannerArgs_) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *ScannerCall) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "id", thrift.I32, 1); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:id: ", p), err)
 	}
@@ -203,7 +290,7 @@ func (p *ScannerArgs_) writeField1(ctx context.Context, oprot thrift.TProtocol) 
 	return err
 }
 
-func (p *ScannerArgs_) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *ScannerCall) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if p.IsSetRows() {
 		if err := oprot.WriteFieldBegin(ctx, "rows", thrift.I32, 2); err != nil {
 			return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:rows: ", p), err)

@@ -5,7 +5,11 @@ namespace go thriftwire
 // Empty is the arguments of a call that takes none, and the reply that has no result.
 struct Empty {}
 
-struct ScannerArgs {
+struct NameCall {
+  1: string name
+}
+
+struct ScannerCall {
   1: required i32 id
   2: optional i32 rows
 }

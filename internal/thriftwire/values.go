@@ -111,3 +111,12 @@ func Attributes(m *hbase.Mutation) hbase.Attributes {
 	all["_ttl"] = jbytes.Int64(m.TTL.Milliseconds())
 	return all
 }
+
+// Size returns about how much memory a row takes.
+func Size(row hbase.Row) int {
+	size := len(row.Key) + 48
+	for i := range row.Cells {
+		size += len(row.Cells[i].Family) + len(row.Cells[i].Qualifier) + len(row.Cells[i].Value) + 64
+	}
+	return size
+}

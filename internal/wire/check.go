@@ -155,3 +155,19 @@ func checkDistinct(m *hbase.Mutation) error {
 	}
 	return nil
 }
+
+// OpOf names a mutation in an error, whether or not it is valid.
+func OpOf(m *hbase.Mutation) string {
+	if m == nil || m.Kind == 0 {
+		return "write"
+	}
+	return m.Kind.String()
+}
+
+// AtomicOp names an atomic change in an error.
+func AtomicOp(c *hbase.Condition) string {
+	if c == nil {
+		return "atomic change"
+	}
+	return "check and mutate"
+}

@@ -2595,107 +2595,20 @@ func (p *Region) writeField7(ctx context.Context, oprot thrift.TProtocol) (err e
 	return err
 }
 
-type NameArgs_ struct {
-	Name string `thrift:"name,1" db:"name" json:"name"`
-}
-
-func (p *NameArgs_) GetName() string {
-	return p.Name
-}
-
-func (p *NameArgs_) Read(ctx context.Context, iprot thrift.TProtocol) error {
-	if _, err := iprot.ReadStructBegin(ctx); err != nil {
-		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
-	}
-
-	for {
-		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
-		if err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
-		}
-		if fieldTypeId == thrift.STOP {
-			break
-		}
-		switch fieldId {
-		case 1:
-			if fieldTypeId == thrift.STRING {
-				if err := p.ReadField1(ctx, iprot); err != nil {
-					return err
-				}
-			} else {
-				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
-					return err
-				}
-			}
-		default:
-			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
-				return err
-			}
-		}
-		if err := iprot.ReadFieldEnd(ctx); err != nil {
-			return err
-		}
-	}
-	if err := iprot.ReadStructEnd(ctx); err != nil {
-		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
-	}
-	return nil
-}
-
-func (p *NameArgs_) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
-	if v, err := iprot.ReadString(ctx); err != nil {
-		return thrift.PrependError("error reading field 1: ", err)
-	} else {
-		p.Name = v
-	}
-	return nil
-}
-
-func (p *NameArgs_) Write(ctx context.Context, oprot thrift.TProtocol) error {
-	if err := oprot.WriteStructBegin(ctx, "NameArgs"); err != nil {
-		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
-	}
-	if p != nil {
-		if err := p.writeField1(ctx, oprot); err != nil {
-			return err
-		}
-	}
-	if err := oprot.WriteFieldStop(ctx); err != nil {
-		return thrift.PrependError("write field stop error: ", err)
-	}
-	if err := oprot.WriteStructEnd(ctx); err != nil {
-		return thrift.PrependError("write struct stop error: ", err)
-	}
-	return nil
-}
-
-func (p *NameArgs_) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
-	if err := oprot.WriteFieldBegin(ctx, "name", thrift.STRING, 1); err != nil {
-		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:name: ", p), err)
-	}
-	if err := oprot.WriteString(ctx, string(p.Name)); err != nil {
-		return thrift.PrependError(fmt.Sprintf("%T.name (1) field write error: ", p), err)
-	}
-	if err := oprot.WriteFieldEnd(ctx); err != nil {
-		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:name: ", p), err)
-	}
-	return err
-}
-
-type CreateArgs_ struct {
+type CreateCall struct {
 	Table    string    `thrift:"table,1" db:"table" json:"table"`
 	Families []*Family `thrift:"families,2" db:"families" json:"families"`
 }
 
-func (p *CreateArgs_) GetTable() string {
+func (p *CreateCall) GetTable() string {
 	return p.Table
 }
 
-func (p *CreateArgs_) GetFamilies() []*Family {
+func (p *CreateCall) GetFamilies() []*Family {
 	return p.Families
 }
 
-func (p *CreateArgs_) Read(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *CreateCall) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	if _, err := iprot.ReadStructBegin(ctx); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
 	}
@@ -2744,7 +2657,7 @@ func (p *CreateArgs_) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	return nil
 }
 
-func (p *CreateArgs_) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *CreateCall) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
 	if v, err := iprot.ReadString(ctx); err != nil {
 		return thrift.PrependError("error reading field 1: ", err)
 	} else {
@@ -2753,7 +2666,7 @@ func (p *CreateArgs_) ReadField1(ctx context.Context, iprot thrift.TProtocol) er
 	return nil
 }
 
-func (p *CreateArgs_) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *CreateCall) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
 	_, size, err := iprot.ReadListBegin(ctx)
 	if err != nil {
 		return thrift.PrependError("error reading list begin: ", err)
@@ -2778,8 +2691,8 @@ func (p *CreateArgs_) ReadField2(ctx context.Context, iprot thrift.TProtocol) er
 	return nil
 }
 
-func (p *CreateArgs_) Write(ctx context.Context, oprot thrift.TProtocol) error {
-	if err := oprot.WriteStructBegin(ctx, "CreateArgs"); err != nil {
+func (p *CreateCall) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "CreateCall"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
 	}
 	if p != nil {
@@ -2799,7 +2712,7 @@ func (p *CreateArgs_) Write(ctx context.Context, oprot thrift.TProtocol) error {
 	return nil
 }
 
-func (p *CreateArgs_) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *CreateCall) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "table", thrift.STRING, 1); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:table: ", p), err)
 	}
@@ -2812,7 +2725,7 @@ func (p *CreateArgs_) writeField1(ctx context.Context, oprot thrift.TProtocol) (
 	return err
 }
 
-func (p *CreateArgs_) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *CreateCall) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "families", thrift.LIST, 2); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:families: ", p), err)
 	}
@@ -2833,25 +2746,25 @@ func (p *CreateArgs_) writeField2(ctx context.Context, oprot thrift.TProtocol) (
 	return err
 }
 
-type RowArgs_ struct {
+type RowCall struct {
 	Table      string     `thrift:"table,1" db:"table" json:"table"`
 	Key        string     `thrift:"key,2" db:"key" json:"key"`
 	Attributes Attributes `thrift:"attributes,3" db:"attributes" json:"attributes"`
 }
 
-func (p *RowArgs_) GetTable() string {
+func (p *RowCall) GetTable() string {
 	return p.Table
 }
 
-func (p *RowArgs_) GetKey() string {
+func (p *RowCall) GetKey() string {
 	return p.Key
 }
 
-func (p *RowArgs_) GetAttributes() Attributes {
+func (p *RowCall) GetAttributes() Attributes {
 	return p.Attributes
 }
 
-func (p *RowArgs_) Read(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *RowCall) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	if _, err := iprot.ReadStructBegin(ctx); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
 	}
@@ -2910,7 +2823,7 @@ func (p *RowArgs_) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	return nil
 }
 
-func (p *RowArgs_) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *RowCall) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
 	if v, err := iprot.ReadString(ctx); err != nil {
 		return thrift.PrependError("error reading field 1: ", err)
 	} else {
@@ -2919,7 +2832,7 @@ func (p *RowArgs_) ReadField1(ctx context.Context, iprot thrift.TProtocol) error
 	return nil
 }
 
-func (p *RowArgs_) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *RowCall) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
 	if v, err := iprot.ReadString(ctx); err != nil {
 		return thrift.PrependError("error reading field 2: ", err)
 	} else {
@@ -2928,7 +2841,7 @@ func (p *RowArgs_) ReadField2(ctx context.Context, iprot thrift.TProtocol) error
 	return nil
 }
 
-func (p *RowArgs_) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *RowCall) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
 	_, _, size, err := iprot.ReadMapBegin(ctx)
 	if err != nil {
 		return thrift.PrependError("error reading map begin: ", err)
@@ -2956,8 +2869,8 @@ func (p *RowArgs_) ReadField3(ctx context.Context, iprot thrift.TProtocol) error
 	return nil
 }
 
-func (p *RowArgs_) Write(ctx context.Context, oprot thrift.TProtocol) error {
-	if err := oprot.WriteStructBegin(ctx, "RowArgs"); err != nil {
+func (p *RowCall) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "RowCall"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
 	}
 	if p != nil {
@@ -2980,7 +2893,7 @@ func (p *RowArgs_) Write(ctx context.Context, oprot thrift.TProtocol) error {
 	return nil
 }
 
-func (p *RowArgs_) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *RowCall) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "table", thrift.STRING, 1); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:table: ", p), err)
 	}
@@ -2993,7 +2906,7 @@ func (p *RowArgs_) writeField1(ctx context.Context, oprot thrift.TProtocol) (err
 	return err
 }
 
-func (p *RowArgs_) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *RowCall) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "key", thrift.STRING, 2); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:key: ", p), err)
 	}
@@ -3006,7 +2919,7 @@ func (p *RowArgs_) writeField2(ctx context.Context, oprot thrift.TProtocol) (err
 	return err
 }
 
-func (p *RowArgs_) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *RowCall) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "attributes", thrift.MAP, 3); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 3:attributes: ", p), err)
 	}
@@ -3030,30 +2943,30 @@ func (p *RowArgs_) writeField3(ctx context.Context, oprot thrift.TProtocol) (err
 	return err
 }
 
-type RowAtArgs_ struct {
+type RowAtCall struct {
 	Table      string     `thrift:"table,1" db:"table" json:"table"`
 	Key        string     `thrift:"key,2" db:"key" json:"key"`
 	At         int64      `thrift:"at,3" db:"at" json:"at"`
 	Attributes Attributes `thrift:"attributes,4" db:"attributes" json:"attributes"`
 }
 
-func (p *RowAtArgs_) GetTable() string {
+func (p *RowAtCall) GetTable() string {
 	return p.Table
 }
 
-func (p *RowAtArgs_) GetKey() string {
+func (p *RowAtCall) GetKey() string {
 	return p.Key
 }
 
-func (p *RowAtArgs_) GetAt() int64 {
+func (p *RowAtCall) GetAt() int64 {
 	return p.At
 }
 
-func (p *RowAtArgs_) GetAttributes() Attributes {
+func (p *RowAtCall) GetAttributes() Attributes {
 	return p.Attributes
 }
 
-func (p *RowAtArgs_) Read(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *RowAtCall) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	if _, err := iprot.ReadStructBegin(ctx); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
 	}
@@ -3122,7 +3035,7 @@ func (p *RowAtArgs_) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	return nil
 }
 
-func (p *RowAtArgs_) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *RowAtCall) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
 	if v, err := iprot.ReadString(ctx); err != nil {
 		return thrift.PrependError("error reading field 1: ", err)
 	} else {
@@ -3131,7 +3044,7 @@ func (p *RowAtArgs_) ReadField1(ctx context.Context, iprot thrift.TProtocol) err
 	return nil
 }
 
-func (p *RowAtArgs_) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *RowAtCall) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
 	if v, err := iprot.ReadString(ctx); err != nil {
 		return thrift.PrependError("error reading field 2: ", err)
 	} else {
@@ -3140,7 +3053,7 @@ func (p *RowAtArgs_) ReadField2(ctx context.Context, iprot thrift.TProtocol) err
 	return nil
 }
 
-func (p *RowAtArgs_) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *RowAtCall) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
 	if v, err := iprot.ReadI64(ctx); err != nil {
 		return thrift.PrependError("error reading field 3: ", err)
 	} else {
@@ -3149,7 +3062,7 @@ func (p *RowAtArgs_) ReadField3(ctx context.Context, iprot thrift.TProtocol) err
 	return nil
 }
 
-func (p *RowAtArgs_) ReadField4(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *RowAtCall) ReadField4(ctx context.Context, iprot thrift.TProtocol) error {
 	_, _, size, err := iprot.ReadMapBegin(ctx)
 	if err != nil {
 		return thrift.PrependError("error reading map begin: ", err)
@@ -3177,8 +3090,8 @@ func (p *RowAtArgs_) ReadField4(ctx context.Context, iprot thrift.TProtocol) err
 	return nil
 }
 
-func (p *RowAtArgs_) Write(ctx context.Context, oprot thrift.TProtocol) error {
-	if err := oprot.WriteStructBegin(ctx, "RowAtArgs"); err != nil {
+func (p *RowAtCall) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "RowAtCall"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
 	}
 	if p != nil {
@@ -3204,7 +3117,7 @@ func (p *RowAtArgs_) Write(ctx context.Context, oprot thrift.TProtocol) error {
 	return nil
 }
 
-func (p *RowAtArgs_) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *RowAtCall) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "table", thrift.STRING, 1); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:table: ", p), err)
 	}
@@ -3217,7 +3130,7 @@ func (p *RowAtArgs_) writeField1(ctx context.Context, oprot thrift.TProtocol) (e
 	return err
 }
 
-func (p *RowAtArgs_) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *RowAtCall) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "key", thrift.STRING, 2); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:key: ", p), err)
 	}
@@ -3230,7 +3143,7 @@ func (p *RowAtArgs_) writeField2(ctx context.Context, oprot thrift.TProtocol) (e
 	return err
 }
 
-func (p *RowAtArgs_) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *RowAtCall) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "at", thrift.I64, 3); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 3:at: ", p), err)
 	}
@@ -3243,7 +3156,7 @@ func (p *RowAtArgs_) writeField3(ctx context.Context, oprot thrift.TProtocol) (e
 	return err
 }
 
-func (p *RowAtArgs_) writeField4(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *RowAtCall) writeField4(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "attributes", thrift.MAP, 4); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 4:attributes: ", p), err)
 	}
@@ -3267,30 +3180,30 @@ func (p *RowAtArgs_) writeField4(ctx context.Context, oprot thrift.TProtocol) (e
 	return err
 }
 
-type ColumnArgs_ struct {
+type ColumnCall struct {
 	Table      string     `thrift:"table,1" db:"table" json:"table"`
 	Key        string     `thrift:"key,2" db:"key" json:"key"`
 	Column     string     `thrift:"column,3" db:"column" json:"column"`
 	Attributes Attributes `thrift:"attributes,4" db:"attributes" json:"attributes"`
 }
 
-func (p *ColumnArgs_) GetTable() string {
+func (p *ColumnCall) GetTable() string {
 	return p.Table
 }
 
-func (p *ColumnArgs_) GetKey() string {
+func (p *ColumnCall) GetKey() string {
 	return p.Key
 }
 
-func (p *ColumnArgs_) GetColumn() string {
+func (p *ColumnCall) GetColumn() string {
 	return p.Column
 }
 
-func (p *ColumnArgs_) GetAttributes() Attributes {
+func (p *ColumnCall) GetAttributes() Attributes {
 	return p.Attributes
 }
 
-func (p *ColumnArgs_) Read(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *ColumnCall) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	if _, err := iprot.ReadStructBegin(ctx); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
 	}
@@ -3359,7 +3272,7 @@ func (p *ColumnArgs_) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	return nil
 }
 
-func (p *ColumnArgs_) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *ColumnCall) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
 	if v, err := iprot.ReadString(ctx); err != nil {
 		return thrift.PrependError("error reading field 1: ", err)
 	} else {
@@ -3368,7 +3281,7 @@ func (p *ColumnArgs_) ReadField1(ctx context.Context, iprot thrift.TProtocol) er
 	return nil
 }
 
-func (p *ColumnArgs_) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *ColumnCall) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
 	if v, err := iprot.ReadString(ctx); err != nil {
 		return thrift.PrependError("error reading field 2: ", err)
 	} else {
@@ -3377,7 +3290,7 @@ func (p *ColumnArgs_) ReadField2(ctx context.Context, iprot thrift.TProtocol) er
 	return nil
 }
 
-func (p *ColumnArgs_) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *ColumnCall) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
 	if v, err := iprot.ReadString(ctx); err != nil {
 		return thrift.PrependError("error reading field 3: ", err)
 	} else {
@@ -3386,7 +3299,7 @@ func (p *ColumnArgs_) ReadField3(ctx context.Context, iprot thrift.TProtocol) er
 	return nil
 }
 
-func (p *ColumnArgs_) ReadField4(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *ColumnCall) ReadField4(ctx context.Context, iprot thrift.TProtocol) error {
 	_, _, size, err := iprot.ReadMapBegin(ctx)
 	if err != nil {
 		return thrift.PrependError("error reading map begin: ", err)
@@ -3414,8 +3327,8 @@ func (p *ColumnArgs_) ReadField4(ctx context.Context, iprot thrift.TProtocol) er
 	return nil
 }
 
-func (p *ColumnArgs_) Write(ctx context.Context, oprot thrift.TProtocol) error {
-	if err := oprot.WriteStructBegin(ctx, "ColumnArgs"); err != nil {
+func (p *ColumnCall) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "ColumnCall"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
 	}
 	if p != nil {
@@ -3441,7 +3354,7 @@ func (p *ColumnArgs_) Write(ctx context.Context, oprot thrift.TProtocol) error {
 	return nil
 }
 
-func (p *ColumnArgs_) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *ColumnCall) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "table", thrift.STRING, 1); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:table: ", p), err)
 	}
@@ -3454,7 +3367,7 @@ func (p *ColumnArgs_) writeField1(ctx context.Context, oprot thrift.TProtocol) (
 	return err
 }
 
-func (p *ColumnArgs_) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *ColumnCall) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "key", thrift.STRING, 2); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:key: ", p), err)
 	}
@@ -3467,7 +3380,7 @@ func (p *ColumnArgs_) writeField2(ctx context.Context, oprot thrift.TProtocol) (
 	return err
 }
 
-func (p *ColumnArgs_) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *ColumnCall) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "column", thrift.STRING, 3); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 3:column: ", p), err)
 	}
@@ -3480,7 +3393,7 @@ func (p *ColumnArgs_) writeField3(ctx context.Context, oprot thrift.TProtocol) (
 	return err
 }
 
-func (p *ColumnArgs_) writeField4(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *ColumnCall) writeField4(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "attributes", thrift.MAP, 4); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 4:attributes: ", p), err)
 	}
@@ -3504,7 +3417,7 @@ func (p *ColumnArgs_) writeField4(ctx context.Context, oprot thrift.TProtocol) (
 	return err
 }
 
-type ColumnAtArgs_ struct {
+type ColumnAtCall struct {
 	Table      string     `thrift:"table,1" db:"table" json:"table"`
 	Key        string     `thrift:"key,2" db:"key" json:"key"`
 	Column     string     `thrift:"column,3" db:"column" json:"column"`
@@ -3512,27 +3425,27 @@ type ColumnAtArgs_ struct {
 	Attributes Attributes `thrift:"attributes,5" db:"attributes" json:"attributes"`
 }
 
-func (p *ColumnAtArgs_) GetTable() string {
+func (p *ColumnAtCall) GetTable() string {
 	return p.Table
 }
 
-func (p *ColumnAtArgs_) GetKey() string {
+func (p *ColumnAtCall) GetKey() string {
 	return p.Key
 }
 
-func (p *ColumnAtArgs_) GetColumn() string {
+func (p *ColumnAtCall) GetColumn() string {
 	return p.Column
 }
 
-func (p *ColumnAtArgs_) GetAt() int64 {
+func (p *ColumnAtCall) GetAt() int64 {
 	return p.At
 }
 
-func (p *ColumnAtArgs_) GetAttributes() Attributes {
+func (p *ColumnAtCall) GetAttributes() Attributes {
 	return p.Attributes
 }
 
-func (p *ColumnAtArgs_) Read(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *ColumnAtCall) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	if _, err := iprot.ReadStructBegin(ctx); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
 	}
@@ -3611,7 +3524,7 @@ func (p *ColumnAtArgs_) Read(ctx context.Context, iprot thrift.TProtocol) error 
 	return nil
 }
 
-func (p *ColumnAtArgs_) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *ColumnAtCall) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
 	if v, err := iprot.ReadString(ctx); err != nil {
 		return thrift.PrependError("error reading field 1: ", err)
 	} else {
@@ -3620,7 +3533,7 @@ func (p *ColumnAtArgs_) ReadField1(ctx context.Context, iprot thrift.TProtocol) 
 	return nil
 }
 
-func (p *ColumnAtArgs_) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *ColumnAtCall) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
 	if v, err := iprot.ReadString(ctx); err != nil {
 		return thrift.PrependError("error reading field 2: ", err)
 	} else {
@@ -3629,7 +3542,7 @@ func (p *ColumnAtArgs_) ReadField2(ctx context.Context, iprot thrift.TProtocol) 
 	return nil
 }
 
-func (p *ColumnAtArgs_) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *ColumnAtCall) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
 	if v, err := iprot.ReadString(ctx); err != nil {
 		return thrift.PrependError("error reading field 3: ", err)
 	} else {
@@ -3638,7 +3551,7 @@ func (p *ColumnAtArgs_) ReadField3(ctx context.Context, iprot thrift.TProtocol) 
 	return nil
 }
 
-func (p *ColumnAtArgs_) ReadField4(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *ColumnAtCall) ReadField4(ctx context.Context, iprot thrift.TProtocol) error {
 	if v, err := iprot.ReadI64(ctx); err != nil {
 		return thrift.PrependError("error reading field 4: ", err)
 	} else {
@@ -3647,7 +3560,7 @@ func (p *ColumnAtArgs_) ReadField4(ctx context.Context, iprot thrift.TProtocol) 
 	return nil
 }
 
-func (p *ColumnAtArgs_) ReadField5(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *ColumnAtCall) ReadField5(ctx context.Context, iprot thrift.TProtocol) error {
 	_, _, size, err := iprot.ReadMapBegin(ctx)
 	if err != nil {
 		return thrift.PrependError("error reading map begin: ", err)
@@ -3675,8 +3588,8 @@ func (p *ColumnAtArgs_) ReadField5(ctx context.Context, iprot thrift.TProtocol) 
 	return nil
 }
 
-func (p *ColumnAtArgs_) Write(ctx context.Context, oprot thrift.TProtocol) error {
-	if err := oprot.WriteStructBegin(ctx, "ColumnAtArgs"); err != nil {
+func (p *ColumnAtCall) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "ColumnAtCall"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
 	}
 	if p != nil {
@@ -3705,7 +3618,7 @@ func (p *ColumnAtArgs_) Write(ctx context.Context, oprot thrift.TProtocol) error
 	return nil
 }
 
-func (p *ColumnAtArgs_) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *ColumnAtCall) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "table", thrift.STRING, 1); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:table: ", p), err)
 	}
@@ -3718,7 +3631,7 @@ func (p *ColumnAtArgs_) writeField1(ctx context.Context, oprot thrift.TProtocol)
 	return err
 }
 
-func (p *ColumnAtArgs_) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *ColumnAtCall) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "key", thrift.STRING, 2); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:key: ", p), err)
 	}
@@ -3731,7 +3644,7 @@ func (p *ColumnAtArgs_) writeField2(ctx context.Context, oprot thrift.TProtocol)
 	return err
 }
 
-func (p *ColumnAtArgs_) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *ColumnAtCall) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "column", thrift.STRING, 3); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 3:column: ", p), err)
 	}
@@ -3744,7 +3657,7 @@ func (p *ColumnAtArgs_) writeField3(ctx context.Context, oprot thrift.TProtocol)
 	return err
 }
 
-func (p *ColumnAtArgs_) writeField4(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *ColumnAtCall) writeField4(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "at", thrift.I64, 4); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 4:at: ", p), err)
 	}
@@ -3757,7 +3670,7 @@ func (p *ColumnAtArgs_) writeField4(ctx context.Context, oprot thrift.TProtocol)
 	return err
 }
 
-func (p *ColumnAtArgs_) writeField5(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *ColumnAtCall) writeField5(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "attributes", thrift.MAP, 5); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 5:attributes: ", p), err)
 	}
@@ -3781,7 +3694,7 @@ func (p *ColumnAtArgs_) writeField5(ctx context.Context, oprot thrift.TProtocol)
 	return err
 }
 
-type VersionsArgs_ struct {
+type VersionsCall struct {
 	Table      string     `thrift:"table,1" db:"table" json:"table"`
 	Key        string     `thrift:"key,2" db:"key" json:"key"`
 	Column     string     `thrift:"column,3" db:"column" json:"column"`
@@ -3789,27 +3702,27 @@ type VersionsArgs_ struct {
 	Attributes Attributes `thrift:"attributes,5" db:"attributes" json:"attributes"`
 }
 
-func (p *VersionsArgs_) GetTable() string {
+func (p *VersionsCall) GetTable() string {
 	return p.Table
 }
 
-func (p *VersionsArgs_) GetKey() string {
+func (p *VersionsCall) GetKey() string {
 	return p.Key
 }
 
-func (p *VersionsArgs_) GetColumn() string {
+func (p *VersionsCall) GetColumn() string {
 	return p.Column
 }
 
-func (p *VersionsArgs_) GetVersions() int32 {
+func (p *VersionsCall) GetVersions() int32 {
 	return p.Versions
 }
 
-func (p *VersionsArgs_) GetAttributes() Attributes {
+func (p *VersionsCall) GetAttributes() Attributes {
 	return p.Attributes
 }
 
-func (p *VersionsArgs_) Read(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *VersionsCall) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	if _, err := iprot.ReadStructBegin(ctx); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
 	}
@@ -3888,7 +3801,7 @@ func (p *VersionsArgs_) Read(ctx context.Context, iprot thrift.TProtocol) error 
 	return nil
 }
 
-func (p *VersionsArgs_) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *VersionsCall) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
 	if v, err := iprot.ReadString(ctx); err != nil {
 		return thrift.PrependError("error reading field 1: ", err)
 	} else {
@@ -3897,7 +3810,7 @@ func (p *VersionsArgs_) ReadField1(ctx context.Context, iprot thrift.TProtocol) 
 	return nil
 }
 
-func (p *VersionsArgs_) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *VersionsCall) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
 	if v, err := iprot.ReadString(ctx); err != nil {
 		return thrift.PrependError("error reading field 2: ", err)
 	} else {
@@ -3906,7 +3819,7 @@ func (p *VersionsArgs_) ReadField2(ctx context.Context, iprot thrift.TProtocol) 
 	return nil
 }
 
-func (p *VersionsArgs_) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *VersionsCall) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
 	if v, err := iprot.ReadString(ctx); err != nil {
 		return thrift.PrependError("error reading field 3: ", err)
 	} else {
@@ -3915,7 +3828,7 @@ func (p *VersionsArgs_) ReadField3(ctx context.Context, iprot thrift.TProtocol) 
 	return nil
 }
 
-func (p *VersionsArgs_) ReadField4(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *VersionsCall) ReadField4(ctx context.Context, iprot thrift.TProtocol) error {
 	if v, err := iprot.ReadI32(ctx); err != nil {
 		return thrift.PrependError("error reading field 4: ", err)
 	} else {
@@ -3924,7 +3837,7 @@ func (p *VersionsArgs_) ReadField4(ctx context.Context, iprot thrift.TProtocol) 
 	return nil
 }
 
-func (p *VersionsArgs_) ReadField5(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *VersionsCall) ReadField5(ctx context.Context, iprot thrift.TProtocol) error {
 	_, _, size, err := iprot.ReadMapBegin(ctx)
 	if err != nil {
 		return thrift.PrependError("error reading map begin: ", err)
@@ -3952,8 +3865,8 @@ func (p *VersionsArgs_) ReadField5(ctx context.Context, iprot thrift.TProtocol) 
 	return nil
 }
 
-func (p *VersionsArgs_) Write(ctx context.Context, oprot thrift.TProtocol) error {
-	if err := oprot.WriteStructBegin(ctx, "VersionsArgs"); err != nil {
+func (p *VersionsCall) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "VersionsCall"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
 	}
 	if p != nil {
@@ -3982,7 +3895,7 @@ func (p *VersionsArgs_) Write(ctx context.Context, oprot thrift.TProtocol) error
 	return nil
 }
 
-func (p *VersionsArgs_) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *VersionsCall) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "table", thrift.STRING, 1); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:table: ", p), err)
 	}
@@ -3995,7 +3908,7 @@ func (p *VersionsArgs_) writeField1(ctx context.Context, oprot thrift.TProtocol)
 	return err
 }
 
-func (p *VersionsArgs_) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *VersionsCall) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "key", thrift.STRING, 2); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:key: ", p), err)
 	}
@@ -4008,7 +3921,7 @@ func (p *VersionsArgs_) writeField2(ctx context.Context, oprot thrift.TProtocol)
 	return err
 }
 
-func (p *VersionsArgs_) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *VersionsCall) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "column", thrift.STRING, 3); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 3:column: ", p), err)
 	}
@@ -4021,7 +3934,7 @@ func (p *VersionsArgs_) writeField3(ctx context.Context, oprot thrift.TProtocol)
 	return err
 }
 
-func (p *VersionsArgs_) writeField4(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *VersionsCall) writeField4(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "versions", thrift.I32, 4); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 4:versions: ", p), err)
 	}
@@ -4034,7 +3947,7 @@ func (p *VersionsArgs_) writeField4(ctx context.Context, oprot thrift.TProtocol)
 	return err
 }
 
-func (p *VersionsArgs_) writeField5(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *VersionsCall) writeField5(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "attributes", thrift.MAP, 5); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 5:attributes: ", p), err)
 	}
@@ -4058,7 +3971,7 @@ func (p *VersionsArgs_) writeField5(ctx context.Context, oprot thrift.TProtocol)
 	return err
 }
 
-type VersionsBeforeArgs_ struct {
+type VersionsBeforeCall struct {
 	Table      string     `thrift:"table,1" db:"table" json:"table"`
 	Key        string     `thrift:"key,2" db:"key" json:"key"`
 	Column     string     `thrift:"column,3" db:"column" json:"column"`
@@ -4067,31 +3980,31 @@ type VersionsBeforeArgs_ struct {
 	Attributes Attributes `thrift:"attributes,6" db:"attributes" json:"attributes"`
 }
 
-func (p *VersionsBeforeArgs_) GetTable() string {
+func (p *VersionsBeforeCall) GetTable() string {
 	return p.Table
 }
 
-func (p *VersionsBeforeArgs_) GetKey() string {
+func (p *VersionsBeforeCall) GetKey() string {
 	return p.Key
 }
 
-func (p *VersionsBeforeArgs_) GetColumn() string {
+func (p *VersionsBeforeCall) GetColumn() string {
 	return p.Column
 }
 
-func (p *VersionsBeforeArgs_) GetBefore() int64 {
+func (p *VersionsBeforeCall) GetBefore() int64 {
 	return p.Before
 }
 
-func (p *VersionsBeforeArgs_) GetVersions() int32 {
+func (p *VersionsBeforeCall) GetVersions() int32 {
 	return p.Versions
 }
 
-func (p *VersionsBeforeArgs_) GetAttributes() Attributes {
+func (p *VersionsBeforeCall) GetAttributes() Attributes {
 	return p.Attributes
 }
 
-func (p *VersionsBeforeArgs_) Read(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *VersionsBeforeCall) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	if _, err := iprot.ReadStructBegin(ctx); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
 	}
@@ -4180,7 +4093,7 @@ func (p *VersionsBeforeArgs_) Read(ctx context.Context, iprot thrift.TProtocol) 
 	return nil
 }
 
-func (p *VersionsBeforeArgs_) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *VersionsBeforeCall) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
 	if v, err := iprot.ReadString(ctx); err != nil {
 		return thrift.PrependError("error reading field 1: ", err)
 	} else {
@@ -4189,7 +4102,7 @@ func (p *VersionsBeforeArgs_) ReadField1(ctx context.Context, iprot thrift.TProt
 	return nil
 }
 
-func (p *VersionsBeforeArgs_) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *VersionsBeforeCall) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
 	if v, err := iprot.ReadString(ctx); err != nil {
 		return thrift.PrependError("error reading field 2: ", err)
 	} else {
@@ -4198,7 +4111,7 @@ func (p *VersionsBeforeArgs_) ReadField2(ctx context.Context, iprot thrift.TProt
 	return nil
 }
 
-func (p *VersionsBeforeArgs_) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *VersionsBeforeCall) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
 	if v, err := iprot.ReadString(ctx); err != nil {
 		return thrift.PrependError("error reading field 3: ", err)
 	} else {
@@ -4207,7 +4120,7 @@ func (p *VersionsBeforeArgs_) ReadField3(ctx context.Context, iprot thrift.TProt
 	return nil
 }
 
-func (p *VersionsBeforeArgs_) ReadField4(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *VersionsBeforeCall) ReadField4(ctx context.Context, iprot thrift.TProtocol) error {
 	if v, err := iprot.ReadI64(ctx); err != nil {
 		return thrift.PrependError("error reading field 4: ", err)
 	} else {
@@ -4216,7 +4129,7 @@ func (p *VersionsBeforeArgs_) ReadField4(ctx context.Context, iprot thrift.TProt
 	return nil
 }
 
-func (p *VersionsBeforeArgs_) ReadField5(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *VersionsBeforeCall) ReadField5(ctx context.Context, iprot thrift.TProtocol) error {
 	if v, err := iprot.ReadI32(ctx); err != nil {
 		return thrift.PrependError("error reading field 5: ", err)
 	} else {
@@ -4225,7 +4138,7 @@ func (p *VersionsBeforeArgs_) ReadField5(ctx context.Context, iprot thrift.TProt
 	return nil
 }
 
-func (p *VersionsBeforeArgs_) ReadField6(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *VersionsBeforeCall) ReadField6(ctx context.Context, iprot thrift.TProtocol) error {
 	_, _, size, err := iprot.ReadMapBegin(ctx)
 	if err != nil {
 		return thrift.PrependError("error reading map begin: ", err)
@@ -4253,8 +4166,8 @@ func (p *VersionsBeforeArgs_) ReadField6(ctx context.Context, iprot thrift.TProt
 	return nil
 }
 
-func (p *VersionsBeforeArgs_) Write(ctx context.Context, oprot thrift.TProtocol) error {
-	if err := oprot.WriteStructBegin(ctx, "VersionsBeforeArgs"); err != nil {
+func (p *VersionsBeforeCall) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "VersionsBeforeCall"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
 	}
 	if p != nil {
@@ -4286,7 +4199,7 @@ func (p *VersionsBeforeArgs_) Write(ctx context.Context, oprot thrift.TProtocol)
 	return nil
 }
 
-func (p *VersionsBeforeArgs_) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *VersionsBeforeCall) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "table", thrift.STRING, 1); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:table: ", p), err)
 	}
@@ -4299,7 +4212,7 @@ func (p *VersionsBeforeArgs_) writeField1(ctx context.Context, oprot thrift.TPro
 	return err
 }
 
-func (p *VersionsBeforeArgs_) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *VersionsBeforeCall) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "key", thrift.STRING, 2); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:key: ", p), err)
 	}
@@ -4312,7 +4225,7 @@ func (p *VersionsBeforeArgs_) writeField2(ctx context.Context, oprot thrift.TPro
 	return err
 }
 
-func (p *VersionsBeforeArgs_) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *VersionsBeforeCall) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "column", thrift.STRING, 3); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 3:column: ", p), err)
 	}
@@ -4325,7 +4238,7 @@ func (p *VersionsBeforeArgs_) writeField3(ctx context.Context, oprot thrift.TPro
 	return err
 }
 
-func (p *VersionsBeforeArgs_) writeField4(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *VersionsBeforeCall) writeField4(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "before", thrift.I64, 4); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 4:before: ", p), err)
 	}
@@ -4338,7 +4251,7 @@ func (p *VersionsBeforeArgs_) writeField4(ctx context.Context, oprot thrift.TPro
 	return err
 }
 
-func (p *VersionsBeforeArgs_) writeField5(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *VersionsBeforeCall) writeField5(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "versions", thrift.I32, 5); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 5:versions: ", p), err)
 	}
@@ -4351,7 +4264,7 @@ func (p *VersionsBeforeArgs_) writeField5(ctx context.Context, oprot thrift.TPro
 	return err
 }
 
-func (p *VersionsBeforeArgs_) writeField6(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *VersionsBeforeCall) writeField6(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "attributes", thrift.MAP, 6); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 6:attributes: ", p), err)
 	}
@@ -4375,30 +4288,30 @@ func (p *VersionsBeforeArgs_) writeField6(ctx context.Context, oprot thrift.TPro
 	return err
 }
 
-type ColumnsArgs_ struct {
+type ColumnsCall struct {
 	Table      string     `thrift:"table,1" db:"table" json:"table"`
 	Key        string     `thrift:"key,2" db:"key" json:"key"`
 	Columns    []string   `thrift:"columns,3" db:"columns" json:"columns"`
 	Attributes Attributes `thrift:"attributes,4" db:"attributes" json:"attributes"`
 }
 
-func (p *ColumnsArgs_) GetTable() string {
+func (p *ColumnsCall) GetTable() string {
 	return p.Table
 }
 
-func (p *ColumnsArgs_) GetKey() string {
+func (p *ColumnsCall) GetKey() string {
 	return p.Key
 }
 
-func (p *ColumnsArgs_) GetColumns() []string {
+func (p *ColumnsCall) GetColumns() []string {
 	return p.Columns
 }
 
-func (p *ColumnsArgs_) GetAttributes() Attributes {
+func (p *ColumnsCall) GetAttributes() Attributes {
 	return p.Attributes
 }
 
-func (p *ColumnsArgs_) Read(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *ColumnsCall) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	if _, err := iprot.ReadStructBegin(ctx); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
 	}
@@ -4467,7 +4380,7 @@ func (p *ColumnsArgs_) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	return nil
 }
 
-func (p *ColumnsArgs_) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *ColumnsCall) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
 	if v, err := iprot.ReadString(ctx); err != nil {
 		return thrift.PrependError("error reading field 1: ", err)
 	} else {
@@ -4476,7 +4389,7 @@ func (p *ColumnsArgs_) ReadField1(ctx context.Context, iprot thrift.TProtocol) e
 	return nil
 }
 
-func (p *ColumnsArgs_) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *ColumnsCall) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
 	if v, err := iprot.ReadString(ctx); err != nil {
 		return thrift.PrependError("error reading field 2: ", err)
 	} else {
@@ -4485,7 +4398,7 @@ func (p *ColumnsArgs_) ReadField2(ctx context.Context, iprot thrift.TProtocol) e
 	return nil
 }
 
-func (p *ColumnsArgs_) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *ColumnsCall) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
 	_, size, err := iprot.ReadListBegin(ctx)
 	if err != nil {
 		return thrift.PrependError("error reading list begin: ", err)
@@ -4507,7 +4420,7 @@ func (p *ColumnsArgs_) ReadField3(ctx context.Context, iprot thrift.TProtocol) e
 	return nil
 }
 
-func (p *ColumnsArgs_) ReadField4(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *ColumnsCall) ReadField4(ctx context.Context, iprot thrift.TProtocol) error {
 	_, _, size, err := iprot.ReadMapBegin(ctx)
 	if err != nil {
 		return thrift.PrependError("error reading map begin: ", err)
@@ -4535,8 +4448,8 @@ func (p *ColumnsArgs_) ReadField4(ctx context.Context, iprot thrift.TProtocol) e
 	return nil
 }
 
-func (p *ColumnsArgs_) Write(ctx context.Context, oprot thrift.TProtocol) error {
-	if err := oprot.WriteStructBegin(ctx, "ColumnsArgs"); err != nil {
+func (p *ColumnsCall) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "ColumnsCall"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
 	}
 	if p != nil {
@@ -4562,7 +4475,7 @@ func (p *ColumnsArgs_) Write(ctx context.Context, oprot thrift.TProtocol) error 
 	return nil
 }
 
-func (p *ColumnsArgs_) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *ColumnsCall) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "table", thrift.STRING, 1); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:table: ", p), err)
 	}
@@ -4575,7 +4488,7 @@ func (p *ColumnsArgs_) writeField1(ctx context.Context, oprot thrift.TProtocol) 
 	return err
 }
 
-func (p *ColumnsArgs_) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *ColumnsCall) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "key", thrift.STRING, 2); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:key: ", p), err)
 	}
@@ -4588,7 +4501,7 @@ func (p *ColumnsArgs_) writeField2(ctx context.Context, oprot thrift.TProtocol) 
 	return err
 }
 
-func (p *ColumnsArgs_) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *ColumnsCall) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "columns", thrift.LIST, 3); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 3:columns: ", p), err)
 	}
@@ -4609,7 +4522,7 @@ func (p *ColumnsArgs_) writeField3(ctx context.Context, oprot thrift.TProtocol) 
 	return err
 }
 
-func (p *ColumnsArgs_) writeField4(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *ColumnsCall) writeField4(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "attributes", thrift.MAP, 4); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 4:attributes: ", p), err)
 	}
@@ -4633,7 +4546,7 @@ func (p *ColumnsArgs_) writeField4(ctx context.Context, oprot thrift.TProtocol) 
 	return err
 }
 
-type ColumnsBeforeArgs_ struct {
+type ColumnsBeforeCall struct {
 	Table      string     `thrift:"table,1" db:"table" json:"table"`
 	Key        string     `thrift:"key,2" db:"key" json:"key"`
 	Columns    []string   `thrift:"columns,3" db:"columns" json:"columns"`
@@ -4641,27 +4554,27 @@ type ColumnsBeforeArgs_ struct {
 	Attributes Attributes `thrift:"attributes,5" db:"attributes" json:"attributes"`
 }
 
-func (p *ColumnsBeforeArgs_) GetTable() string {
+func (p *ColumnsBeforeCall) GetTable() string {
 	return p.Table
 }
 
-func (p *ColumnsBeforeArgs_) GetKey() string {
+func (p *ColumnsBeforeCall) GetKey() string {
 	return p.Key
 }
 
-func (p *ColumnsBeforeArgs_) GetColumns() []string {
+func (p *ColumnsBeforeCall) GetColumns() []string {
 	return p.Columns
 }
 
-func (p *ColumnsBeforeArgs_) GetBefore() int64 {
+func (p *ColumnsBeforeCall) GetBefore() int64 {
 	return p.Before
 }
 
-func (p *ColumnsBeforeArgs_) GetAttributes() Attributes {
+func (p *ColumnsBeforeCall) GetAttributes() Attributes {
 	return p.Attributes
 }
 
-func (p *ColumnsBeforeArgs_) Read(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *ColumnsBeforeCall) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	if _, err := iprot.ReadStructBegin(ctx); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
 	}
@@ -4740,7 +4653,7 @@ func (p *ColumnsBeforeArgs_) Read(ctx context.Context, iprot thrift.TProtocol) e
 	return nil
 }
 
-func (p *ColumnsBeforeArgs_) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *ColumnsBeforeCall) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
 	if v, err := iprot.ReadString(ctx); err != nil {
 		return thrift.PrependError("error reading field 1: ", err)
 	} else {
@@ -4749,7 +4662,7 @@ func (p *ColumnsBeforeArgs_) ReadField1(ctx context.Context, iprot thrift.TProto
 	return nil
 }
 
-func (p *ColumnsBeforeArgs_) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *ColumnsBeforeCall) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
 	if v, err := iprot.ReadString(ctx); err != nil {
 		return thrift.PrependError("error reading field 2: ", err)
 	} else {
@@ -4758,7 +4671,7 @@ func (p *ColumnsBeforeArgs_) ReadField2(ctx context.Context, iprot thrift.TProto
 	return nil
 }
 
-func (p *ColumnsBeforeArgs_) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *ColumnsBeforeCall) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
 	_, size, err := iprot.ReadListBegin(ctx)
 	if err != nil {
 		return thrift.PrependError("error reading list begin: ", err)
@@ -4780,7 +4693,7 @@ func (p *ColumnsBeforeArgs_) ReadField3(ctx context.Context, iprot thrift.TProto
 	return nil
 }
 
-func (p *ColumnsBeforeArgs_) ReadField4(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *ColumnsBeforeCall) ReadField4(ctx context.Context, iprot thrift.TProtocol) error {
 	if v, err := iprot.ReadI64(ctx); err != nil {
 		return thrift.PrependError("error reading field 4: ", err)
 	} else {
@@ -4789,7 +4702,7 @@ func (p *ColumnsBeforeArgs_) ReadField4(ctx context.Context, iprot thrift.TProto
 	return nil
 }
 
-func (p *ColumnsBeforeArgs_) ReadField5(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *ColumnsBeforeCall) ReadField5(ctx context.Context, iprot thrift.TProtocol) error {
 	_, _, size, err := iprot.ReadMapBegin(ctx)
 	if err != nil {
 		return thrift.PrependError("error reading map begin: ", err)
@@ -4817,8 +4730,8 @@ func (p *ColumnsBeforeArgs_) ReadField5(ctx context.Context, iprot thrift.TProto
 	return nil
 }
 
-func (p *ColumnsBeforeArgs_) Write(ctx context.Context, oprot thrift.TProtocol) error {
-	if err := oprot.WriteStructBegin(ctx, "ColumnsBeforeArgs"); err != nil {
+func (p *ColumnsBeforeCall) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "ColumnsBeforeCall"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
 	}
 	if p != nil {
@@ -4847,7 +4760,7 @@ func (p *ColumnsBeforeArgs_) Write(ctx context.Context, oprot thrift.TProtocol) 
 	return nil
 }
 
-func (p *ColumnsBeforeArgs_) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *ColumnsBeforeCall) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "table", thrift.STRING, 1); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:table: ", p), err)
 	}
@@ -4860,7 +4773,7 @@ func (p *ColumnsBeforeArgs_) writeField1(ctx context.Context, oprot thrift.TProt
 	return err
 }
 
-func (p *ColumnsBeforeArgs_) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *ColumnsBeforeCall) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "key", thrift.STRING, 2); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:key: ", p), err)
 	}
@@ -4873,7 +4786,7 @@ func (p *ColumnsBeforeArgs_) writeField2(ctx context.Context, oprot thrift.TProt
 	return err
 }
 
-func (p *ColumnsBeforeArgs_) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *ColumnsBeforeCall) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "columns", thrift.LIST, 3); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 3:columns: ", p), err)
 	}
@@ -4894,7 +4807,7 @@ func (p *ColumnsBeforeArgs_) writeField3(ctx context.Context, oprot thrift.TProt
 	return err
 }
 
-func (p *ColumnsBeforeArgs_) writeField4(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *ColumnsBeforeCall) writeField4(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "before", thrift.I64, 4); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 4:before: ", p), err)
 	}
@@ -4907,7 +4820,7 @@ func (p *ColumnsBeforeArgs_) writeField4(ctx context.Context, oprot thrift.TProt
 	return err
 }
 
-func (p *ColumnsBeforeArgs_) writeField5(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *ColumnsBeforeCall) writeField5(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "attributes", thrift.MAP, 5); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 5:attributes: ", p), err)
 	}
@@ -4931,25 +4844,25 @@ func (p *ColumnsBeforeArgs_) writeField5(ctx context.Context, oprot thrift.TProt
 	return err
 }
 
-type RowsArgs_ struct {
+type RowsCall struct {
 	Table      string     `thrift:"table,1" db:"table" json:"table"`
 	Keys       []string   `thrift:"keys,2" db:"keys" json:"keys"`
 	Attributes Attributes `thrift:"attributes,3" db:"attributes" json:"attributes"`
 }
 
-func (p *RowsArgs_) GetTable() string {
+func (p *RowsCall) GetTable() string {
 	return p.Table
 }
 
-func (p *RowsArgs_) GetKeys() []string {
+func (p *RowsCall) GetKeys() []string {
 	return p.Keys
 }
 
-func (p *RowsArgs_) GetAttributes() Attributes {
+func (p *RowsCall) GetAttributes() Attributes {
 	return p.Attributes
 }
 
-func (p *RowsArgs_) Read(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *RowsCall) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	if _, err := iprot.ReadStructBegin(ctx); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
 	}
@@ -5008,7 +4921,7 @@ func (p *RowsArgs_) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	return nil
 }
 
-func (p *RowsArgs_) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *RowsCall) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
 	if v, err := iprot.ReadString(ctx); err != nil {
 		return thrift.PrependError("error reading field 1: ", err)
 	} else {
@@ -5017,7 +4930,7 @@ func (p *RowsArgs_) ReadField1(ctx context.Context, iprot thrift.TProtocol) erro
 	return nil
 }
 
-func (p *RowsArgs_) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *RowsCall) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
 	_, size, err := iprot.ReadListBegin(ctx)
 	if err != nil {
 		return thrift.PrependError("error reading list begin: ", err)
@@ -5039,7 +4952,7 @@ func (p *RowsArgs_) ReadField2(ctx context.Context, iprot thrift.TProtocol) erro
 	return nil
 }
 
-func (p *RowsArgs_) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *RowsCall) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
 	_, _, size, err := iprot.ReadMapBegin(ctx)
 	if err != nil {
 		return thrift.PrependError("error reading map begin: ", err)
@@ -5067,8 +4980,8 @@ func (p *RowsArgs_) ReadField3(ctx context.Context, iprot thrift.TProtocol) erro
 	return nil
 }
 
-func (p *RowsArgs_) Write(ctx context.Context, oprot thrift.TProtocol) error {
-	if err := oprot.WriteStructBegin(ctx, "RowsArgs"); err != nil {
+func (p *RowsCall) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "RowsCall"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
 	}
 	if p != nil {
@@ -5091,7 +5004,7 @@ func (p *RowsArgs_) Write(ctx context.Context, oprot thrift.TProtocol) error {
 	return nil
 }
 
-func (p *RowsArgs_) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *RowsCall) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "table", thrift.STRING, 1); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:table: ", p), err)
 	}
@@ -5104,7 +5017,7 @@ func (p *RowsArgs_) writeField1(ctx context.Context, oprot thrift.TProtocol) (er
 	return err
 }
 
-func (p *RowsArgs_) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *RowsCall) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "keys", thrift.LIST, 2); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:keys: ", p), err)
 	}
@@ -5125,7 +5038,7 @@ func (p *RowsArgs_) writeField2(ctx context.Context, oprot thrift.TProtocol) (er
 	return err
 }
 
-func (p *RowsArgs_) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *RowsCall) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "attributes", thrift.MAP, 3); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 3:attributes: ", p), err)
 	}
@@ -5149,30 +5062,30 @@ func (p *RowsArgs_) writeField3(ctx context.Context, oprot thrift.TProtocol) (er
 	return err
 }
 
-type RowsBeforeArgs_ struct {
+type RowsBeforeCall struct {
 	Table      string     `thrift:"table,1" db:"table" json:"table"`
 	Keys       []string   `thrift:"keys,2" db:"keys" json:"keys"`
 	Before     int64      `thrift:"before,3" db:"before" json:"before"`
 	Attributes Attributes `thrift:"attributes,4" db:"attributes" json:"attributes"`
 }
 
-func (p *RowsBeforeArgs_) GetTable() string {
+func (p *RowsBeforeCall) GetTable() string {
 	return p.Table
 }
 
-func (p *RowsBeforeArgs_) GetKeys() []string {
+func (p *RowsBeforeCall) GetKeys() []string {
 	return p.Keys
 }
 
-func (p *RowsBeforeArgs_) GetBefore() int64 {
+func (p *RowsBeforeCall) GetBefore() int64 {
 	return p.Before
 }
 
-func (p *RowsBeforeArgs_) GetAttributes() Attributes {
+func (p *RowsBeforeCall) GetAttributes() Attributes {
 	return p.Attributes
 }
 
-func (p *RowsBeforeArgs_) Read(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *RowsBeforeCall) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	if _, err := iprot.ReadStructBegin(ctx); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
 	}
@@ -5241,7 +5154,7 @@ func (p *RowsBeforeArgs_) Read(ctx context.Context, iprot thrift.TProtocol) erro
 	return nil
 }
 
-func (p *RowsBeforeArgs_) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *RowsBeforeCall) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
 	if v, err := iprot.ReadString(ctx); err != nil {
 		return thrift.PrependError("error reading field 1: ", err)
 	} else {
@@ -5250,7 +5163,7 @@ func (p *RowsBeforeArgs_) ReadField1(ctx context.Context, iprot thrift.TProtocol
 	return nil
 }
 
-func (p *RowsBeforeArgs_) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *RowsBeforeCall) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
 	_, size, err := iprot.ReadListBegin(ctx)
 	if err != nil {
 		return thrift.PrependError("error reading list begin: ", err)
@@ -5272,7 +5185,7 @@ func (p *RowsBeforeArgs_) ReadField2(ctx context.Context, iprot thrift.TProtocol
 	return nil
 }
 
-func (p *RowsBeforeArgs_) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *RowsBeforeCall) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
 	if v, err := iprot.ReadI64(ctx); err != nil {
 		return thrift.PrependError("error reading field 3: ", err)
 	} else {
@@ -5281,7 +5194,7 @@ func (p *RowsBeforeArgs_) ReadField3(ctx context.Context, iprot thrift.TProtocol
 	return nil
 }
 
-func (p *RowsBeforeArgs_) ReadField4(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *RowsBeforeCall) ReadField4(ctx context.Context, iprot thrift.TProtocol) error {
 	_, _, size, err := iprot.ReadMapBegin(ctx)
 	if err != nil {
 		return thrift.PrependError("error reading map begin: ", err)
@@ -5309,8 +5222,8 @@ func (p *RowsBeforeArgs_) ReadField4(ctx context.Context, iprot thrift.TProtocol
 	return nil
 }
 
-func (p *RowsBeforeArgs_) Write(ctx context.Context, oprot thrift.TProtocol) error {
-	if err := oprot.WriteStructBegin(ctx, "RowsBeforeArgs"); err != nil {
+func (p *RowsBeforeCall) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "RowsBeforeCall"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
 	}
 	if p != nil {
@@ -5336,7 +5249,7 @@ func (p *RowsBeforeArgs_) Write(ctx context.Context, oprot thrift.TProtocol) err
 	return nil
 }
 
-func (p *RowsBeforeArgs_) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *RowsBeforeCall) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "table", thrift.STRING, 1); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:table: ", p), err)
 	}
@@ -5349,7 +5262,7 @@ func (p *RowsBeforeArgs_) writeField1(ctx context.Context, oprot thrift.TProtoco
 	return err
 }
 
-func (p *RowsBeforeArgs_) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *RowsBeforeCall) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "keys", thrift.LIST, 2); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:keys: ", p), err)
 	}
@@ -5370,7 +5283,7 @@ func (p *RowsBeforeArgs_) writeField2(ctx context.Context, oprot thrift.TProtoco
 	return err
 }
 
-func (p *RowsBeforeArgs_) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *RowsBeforeCall) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "before", thrift.I64, 3); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 3:before: ", p), err)
 	}
@@ -5383,7 +5296,7 @@ func (p *RowsBeforeArgs_) writeField3(ctx context.Context, oprot thrift.TProtoco
 	return err
 }
 
-func (p *RowsBeforeArgs_) writeField4(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *RowsBeforeCall) writeField4(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "attributes", thrift.MAP, 4); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 4:attributes: ", p), err)
 	}
@@ -5407,30 +5320,30 @@ func (p *RowsBeforeArgs_) writeField4(ctx context.Context, oprot thrift.TProtoco
 	return err
 }
 
-type RowsColumnsArgs_ struct {
+type RowsColumnsCall struct {
 	Table      string     `thrift:"table,1" db:"table" json:"table"`
 	Keys       []string   `thrift:"keys,2" db:"keys" json:"keys"`
 	Columns    []string   `thrift:"columns,3" db:"columns" json:"columns"`
 	Attributes Attributes `thrift:"attributes,4" db:"attributes" json:"attributes"`
 }
 
-func (p *RowsColumnsArgs_) GetTable() string {
+func (p *RowsColumnsCall) GetTable() string {
 	return p.Table
 }
 
-func (p *RowsColumnsArgs_) GetKeys() []string {
+func (p *RowsColumnsCall) GetKeys() []string {
 	return p.Keys
 }
 
-func (p *RowsColumnsArgs_) GetColumns() []string {
+func (p *RowsColumnsCall) GetColumns() []string {
 	return p.Columns
 }
 
-func (p *RowsColumnsArgs_) GetAttributes() Attributes {
+func (p *RowsColumnsCall) GetAttributes() Attributes {
 	return p.Attributes
 }
 
-func (p *RowsColumnsArgs_) Read(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *RowsColumnsCall) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	if _, err := iprot.ReadStructBegin(ctx); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
 	}
@@ -5499,7 +5412,7 @@ func (p *RowsColumnsArgs_) Read(ctx context.Context, iprot thrift.TProtocol) err
 	return nil
 }
 
-func (p *RowsColumnsArgs_) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *RowsColumnsCall) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
 	if v, err := iprot.ReadString(ctx); err != nil {
 		return thrift.PrependError("error reading field 1: ", err)
 	} else {
@@ -5508,7 +5421,7 @@ func (p *RowsColumnsArgs_) ReadField1(ctx context.Context, iprot thrift.TProtoco
 	return nil
 }
 
-func (p *RowsColumnsArgs_) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *RowsColumnsCall) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
 	_, size, err := iprot.ReadListBegin(ctx)
 	if err != nil {
 		return thrift.PrependError("error reading list begin: ", err)
@@ -5530,7 +5443,7 @@ func (p *RowsColumnsArgs_) ReadField2(ctx context.Context, iprot thrift.TProtoco
 	return nil
 }
 
-func (p *RowsColumnsArgs_) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *RowsColumnsCall) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
 	_, size, err := iprot.ReadListBegin(ctx)
 	if err != nil {
 		return thrift.PrependError("error reading list begin: ", err)
@@ -5552,7 +5465,7 @@ func (p *RowsColumnsArgs_) ReadField3(ctx context.Context, iprot thrift.TProtoco
 	return nil
 }
 
-func (p *RowsColumnsArgs_) ReadField4(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *RowsColumnsCall) ReadField4(ctx context.Context, iprot thrift.TProtocol) error {
 	_, _, size, err := iprot.ReadMapBegin(ctx)
 	if err != nil {
 		return thrift.PrependError("error reading map begin: ", err)
@@ -5580,8 +5493,8 @@ func (p *RowsColumnsArgs_) ReadField4(ctx context.Context, iprot thrift.TProtoco
 	return nil
 }
 
-func (p *RowsColumnsArgs_) Write(ctx context.Context, oprot thrift.TProtocol) error {
-	if err := oprot.WriteStructBegin(ctx, "RowsColumnsArgs"); err != nil {
+func (p *RowsColumnsCall) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "RowsColumnsCall"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
 	}
 	if p != nil {
@@ -5607,7 +5520,7 @@ func (p *RowsColumnsArgs_) Write(ctx context.Context, oprot thrift.TProtocol) er
 	return nil
 }
 
-func (p *RowsColumnsArgs_) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *RowsColumnsCall) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "table", thrift.STRING, 1); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:table: ", p), err)
 	}
@@ -5620,7 +5533,7 @@ func (p *RowsColumnsArgs_) writeField1(ctx context.Context, oprot thrift.TProtoc
 	return err
 }
 
-func (p *RowsColumnsArgs_) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *RowsColumnsCall) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "keys", thrift.LIST, 2); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:keys: ", p), err)
 	}
@@ -5641,7 +5554,7 @@ func (p *RowsColumnsArgs_) writeField2(ctx context.Context, oprot thrift.TProtoc
 	return err
 }
 
-func (p *RowsColumnsArgs_) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *RowsColumnsCall) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "columns", thrift.LIST, 3); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 3:columns: ", p), err)
 	}
@@ -5662,7 +5575,7 @@ func (p *RowsColumnsArgs_) writeField3(ctx context.Context, oprot thrift.TProtoc
 	return err
 }
 
-func (p *RowsColumnsArgs_) writeField4(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *RowsColumnsCall) writeField4(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "attributes", thrift.MAP, 4); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 4:attributes: ", p), err)
 	}
@@ -5686,7 +5599,7 @@ func (p *RowsColumnsArgs_) writeField4(ctx context.Context, oprot thrift.TProtoc
 	return err
 }
 
-type RowsColumnsBeforeArgs_ struct {
+type RowsColumnsBeforeCall struct {
 	Table      string     `thrift:"table,1" db:"table" json:"table"`
 	Keys       []string   `thrift:"keys,2" db:"keys" json:"keys"`
 	Columns    []string   `thrift:"columns,3" db:"columns" json:"columns"`
@@ -5694,27 +5607,27 @@ type RowsColumnsBeforeArgs_ struct {
 	Attributes Attributes `thrift:"attributes,5" db:"attributes" json:"attributes"`
 }
 
-func (p *RowsColumnsBeforeArgs_) GetTable() string {
+func (p *RowsColumnsBeforeCall) GetTable() string {
 	return p.Table
 }
 
-func (p *RowsColumnsBeforeArgs_) GetKeys() []string {
+func (p *RowsColumnsBeforeCall) GetKeys() []string {
 	return p.Keys
 }
 
-func (p *RowsColumnsBeforeArgs_) GetColumns() []string {
+func (p *RowsColumnsBeforeCall) GetColumns() []string {
 	return p.Columns
 }
 
-func (p *RowsColumnsBeforeArgs_) GetBefore() int64 {
+func (p *RowsColumnsBeforeCall) GetBefore() int64 {
 	return p.Before
 }
 
-func (p *RowsColumnsBeforeArgs_) GetAttributes() Attributes {
+func (p *RowsColumnsBeforeCall) GetAttributes() Attributes {
 	return p.Attributes
 }
 
-func (p *RowsColumnsBeforeArgs_) Read(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *RowsColumnsBeforeCall) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	if _, err := iprot.ReadStructBegin(ctx); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
 	}
@@ -5793,7 +5706,7 @@ func (p *RowsColumnsBeforeArgs_) Read(ctx context.Context, iprot thrift.TProtoco
 	return nil
 }
 
-func (p *RowsColumnsBeforeArgs_) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *RowsColumnsBeforeCall) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
 	if v, err := iprot.ReadString(ctx); err != nil {
 		return thrift.PrependError("error reading field 1: ", err)
 	} else {
@@ -5802,7 +5715,7 @@ func (p *RowsColumnsBeforeArgs_) ReadField1(ctx context.Context, iprot thrift.TP
 	return nil
 }
 
-func (p *RowsColumnsBeforeArgs_) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *RowsColumnsBeforeCall) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
 	_, size, err := iprot.ReadListBegin(ctx)
 	if err != nil {
 		return thrift.PrependError("error reading list begin: ", err)
@@ -5824,7 +5737,7 @@ func (p *RowsColumnsBeforeArgs_) ReadField2(ctx context.Context, iprot thrift.TP
 	return nil
 }
 
-func (p *RowsColumnsBeforeArgs_) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *RowsColumnsBeforeCall) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
 	_, size, err := iprot.ReadListBegin(ctx)
 	if err != nil {
 		return thrift.PrependError("error reading list begin: ", err)
@@ -5846,7 +5759,7 @@ func (p *RowsColumnsBeforeArgs_) ReadField3(ctx context.Context, iprot thrift.TP
 	return nil
 }
 
-func (p *RowsColumnsBeforeArgs_) ReadField4(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *RowsColumnsBeforeCall) ReadField4(ctx context.Context, iprot thrift.TProtocol) error {
 	if v, err := iprot.ReadI64(ctx); err != nil {
 		return thrift.PrependError("error reading field 4: ", err)
 	} else {
@@ -5855,7 +5768,7 @@ func (p *RowsColumnsBeforeArgs_) ReadField4(ctx context.Context, iprot thrift.TP
 	return nil
 }
 
-func (p *RowsColumnsBeforeArgs_) ReadField5(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *RowsColumnsBeforeCall) ReadField5(ctx context.Context, iprot thrift.TProtocol) error {
 	_, _, size, err := iprot.ReadMapBegin(ctx)
 	if err != nil {
 		return thrift.PrependError("error reading map begin: ", err)
@@ -5883,8 +5796,8 @@ func (p *RowsColumnsBeforeArgs_) ReadField5(ctx context.Context, iprot thrift.TP
 	return nil
 }
 
-func (p *RowsColumnsBeforeArgs_) Write(ctx context.Context, oprot thrift.TProtocol) error {
-	if err := oprot.WriteStructBegin(ctx, "RowsColumnsBeforeArgs"); err != nil {
+func (p *RowsColumnsBeforeCall) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "RowsColumnsBeforeCall"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
 	}
 	if p != nil {
@@ -5913,7 +5826,7 @@ func (p *RowsColumnsBeforeArgs_) Write(ctx context.Context, oprot thrift.TProtoc
 	return nil
 }
 
-func (p *RowsColumnsBeforeArgs_) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *RowsColumnsBeforeCall) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "table", thrift.STRING, 1); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:table: ", p), err)
 	}
@@ -5926,7 +5839,7 @@ func (p *RowsColumnsBeforeArgs_) writeField1(ctx context.Context, oprot thrift.T
 	return err
 }
 
-func (p *RowsColumnsBeforeArgs_) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *RowsColumnsBeforeCall) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "keys", thrift.LIST, 2); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:keys: ", p), err)
 	}
@@ -5947,7 +5860,7 @@ func (p *RowsColumnsBeforeArgs_) writeField2(ctx context.Context, oprot thrift.T
 	return err
 }
 
-func (p *RowsColumnsBeforeArgs_) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *RowsColumnsBeforeCall) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "columns", thrift.LIST, 3); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 3:columns: ", p), err)
 	}
@@ -5968,7 +5881,7 @@ func (p *RowsColumnsBeforeArgs_) writeField3(ctx context.Context, oprot thrift.T
 	return err
 }
 
-func (p *RowsColumnsBeforeArgs_) writeField4(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *RowsColumnsBeforeCall) writeField4(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "before", thrift.I64, 4); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 4:before: ", p), err)
 	}
@@ -5981,7 +5894,7 @@ func (p *RowsColumnsBeforeArgs_) writeField4(ctx context.Context, oprot thrift.T
 	return err
 }
 
-func (p *RowsColumnsBeforeArgs_) writeField5(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *RowsColumnsBeforeCall) writeField5(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "attributes", thrift.MAP, 5); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 5:attributes: ", p), err)
 	}
@@ -6005,30 +5918,30 @@ func (p *RowsColumnsBeforeArgs_) writeField5(ctx context.Context, oprot thrift.T
 	return err
 }
 
-type EditArgs_ struct {
+type EditCall struct {
 	Table      string     `thrift:"table,1" db:"table" json:"table"`
 	Key        string     `thrift:"key,2" db:"key" json:"key"`
 	Edits      []*Edit    `thrift:"edits,3" db:"edits" json:"edits"`
 	Attributes Attributes `thrift:"attributes,4" db:"attributes" json:"attributes"`
 }
 
-func (p *EditArgs_) GetTable() string {
+func (p *EditCall) GetTable() string {
 	return p.Table
 }
 
-func (p *EditArgs_) GetKey() string {
+func (p *EditCall) GetKey() string {
 	return p.Key
 }
 
-func (p *EditArgs_) GetEdits() []*Edit {
+func (p *EditCall) GetEdits() []*Edit {
 	return p.Edits
 }
 
-func (p *EditArgs_) GetAttributes() Attributes {
+func (p *EditCall) GetAttributes() Attributes {
 	return p.Attributes
 }
 
-func (p *EditArgs_) Read(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *EditCall) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	if _, err := iprot.ReadStructBegin(ctx); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
 	}
@@ -6097,7 +6010,7 @@ func (p *EditArgs_) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	return nil
 }
 
-func (p *EditArgs_) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *EditCall) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
 	if v, err := iprot.ReadString(ctx); err != nil {
 		return thrift.PrependError("error reading field 1: ", err)
 	} else {
@@ -6106,7 +6019,7 @@ func (p *EditArgs_) ReadField1(ctx context.Context, iprot thrift.TProtocol) erro
 	return nil
 }
 
-func (p *EditArgs_) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *EditCall) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
 	if v, err := iprot.ReadString(ctx); err != nil {
 		return thrift.PrependError("error reading field 2: ", err)
 	} else {
@@ -6115,7 +6028,7 @@ func (p *EditArgs_) ReadField2(ctx context.Context, iprot thrift.TProtocol) erro
 	return nil
 }
 
-func (p *EditArgs_) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *EditCall) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
 	_, size, err := iprot.ReadListBegin(ctx)
 	if err != nil {
 		return thrift.PrependError("error reading list begin: ", err)
@@ -6137,7 +6050,7 @@ func (p *EditArgs_) ReadField3(ctx context.Context, iprot thrift.TProtocol) erro
 	return nil
 }
 
-func (p *EditArgs_) ReadField4(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *EditCall) ReadField4(ctx context.Context, iprot thrift.TProtocol) error {
 	_, _, size, err := iprot.ReadMapBegin(ctx)
 	if err != nil {
 		return thrift.PrependError("error reading map begin: ", err)
@@ -6165,8 +6078,8 @@ func (p *EditArgs_) ReadField4(ctx context.Context, iprot thrift.TProtocol) erro
 	return nil
 }
 
-func (p *EditArgs_) Write(ctx context.Context, oprot thrift.TProtocol) error {
-	if err := oprot.WriteStructBegin(ctx, "EditArgs"); err != nil {
+func (p *EditCall) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "EditCall"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
 	}
 	if p != nil {
@@ -6192,7 +6105,7 @@ func (p *EditArgs_) Write(ctx context.Context, oprot thrift.TProtocol) error {
 	return nil
 }
 
-func (p *EditArgs_) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *EditCall) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "table", thrift.STRING, 1); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:table: ", p), err)
 	}
@@ -6205,7 +6118,7 @@ func (p *EditArgs_) writeField1(ctx context.Context, oprot thrift.TProtocol) (er
 	return err
 }
 
-func (p *EditArgs_) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *EditCall) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "key", thrift.STRING, 2); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:key: ", p), err)
 	}
@@ -6218,7 +6131,7 @@ func (p *EditArgs_) writeField2(ctx context.Context, oprot thrift.TProtocol) (er
 	return err
 }
 
-func (p *EditArgs_) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *EditCall) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "edits", thrift.LIST, 3); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 3:edits: ", p), err)
 	}
@@ -6239,7 +6152,7 @@ func (p *EditArgs_) writeField3(ctx context.Context, oprot thrift.TProtocol) (er
 	return err
 }
 
-func (p *EditArgs_) writeField4(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *EditCall) writeField4(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "attributes", thrift.MAP, 4); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 4:attributes: ", p), err)
 	}
@@ -6263,7 +6176,7 @@ func (p *EditArgs_) writeField4(ctx context.Context, oprot thrift.TProtocol) (er
 	return err
 }
 
-type EditAtArgs_ struct {
+type EditAtCall struct {
 	Table      string     `thrift:"table,1" db:"table" json:"table"`
 	Key        string     `thrift:"key,2" db:"key" json:"key"`
 	Edits      []*Edit    `thrift:"edits,3" db:"edits" json:"edits"`
@@ -6271,27 +6184,27 @@ type EditAtArgs_ struct {
 	Attributes Attributes `thrift:"attributes,5" db:"attributes" json:"attributes"`
 }
 
-func (p *EditAtArgs_) GetTable() string {
+func (p *EditAtCall) GetTable() string {
 	return p.Table
 }
 
-func (p *EditAtArgs_) GetKey() string {
+func (p *EditAtCall) GetKey() string {
 	return p.Key
 }
 
-func (p *EditAtArgs_) GetEdits() []*Edit {
+func (p *EditAtCall) GetEdits() []*Edit {
 	return p.Edits
 }
 
-func (p *EditAtArgs_) GetAt() int64 {
+func (p *EditAtCall) GetAt() int64 {
 	return p.At
 }
 
-func (p *EditAtArgs_) GetAttributes() Attributes {
+func (p *EditAtCall) GetAttributes() Attributes {
 	return p.Attributes
 }
 
-func (p *EditAtArgs_) Read(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *EditAtCall) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	if _, err := iprot.ReadStructBegin(ctx); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
 	}
@@ -6370,7 +6283,7 @@ func (p *EditAtArgs_) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	return nil
 }
 
-func (p *EditAtArgs_) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *EditAtCall) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
 	if v, err := iprot.ReadString(ctx); err != nil {
 		return thrift.PrependError("error reading field 1: ", err)
 	} else {
@@ -6379,7 +6292,7 @@ func (p *EditAtArgs_) ReadField1(ctx context.Context, iprot thrift.TProtocol) er
 	return nil
 }
 
-func (p *EditAtArgs_) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *EditAtCall) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
 	if v, err := iprot.ReadString(ctx); err != nil {
 		return thrift.PrependError("error reading field 2: ", err)
 	} else {
@@ -6388,7 +6301,7 @@ func (p *EditAtArgs_) ReadField2(ctx context.Context, iprot thrift.TProtocol) er
 	return nil
 }
 
-func (p *EditAtArgs_) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *EditAtCall) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
 	_, size, err := iprot.ReadListBegin(ctx)
 	if err != nil {
 		return thrift.PrependError("error reading list begin: ", err)
@@ -6410,7 +6323,7 @@ func (p *EditAtArgs_) ReadField3(ctx context.Context, iprot thrift.TProtocol) er
 	return nil
 }
 
-func (p *EditAtArgs_) ReadField4(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *EditAtCall) ReadField4(ctx context.Context, iprot thrift.TProtocol) error {
 	if v, err := iprot.ReadI64(ctx); err != nil {
 		return thrift.PrependError("error reading field 4: ", err)
 	} else {
@@ -6419,7 +6332,7 @@ func (p *EditAtArgs_) ReadField4(ctx context.Context, iprot thrift.TProtocol) er
 	return nil
 }
 
-func (p *EditAtArgs_) ReadField5(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *EditAtCall) ReadField5(ctx context.Context, iprot thrift.TProtocol) error {
 	_, _, size, err := iprot.ReadMapBegin(ctx)
 	if err != nil {
 		return thrift.PrependError("error reading map begin: ", err)
@@ -6447,8 +6360,8 @@ func (p *EditAtArgs_) ReadField5(ctx context.Context, iprot thrift.TProtocol) er
 	return nil
 }
 
-func (p *EditAtArgs_) Write(ctx context.Context, oprot thrift.TProtocol) error {
-	if err := oprot.WriteStructBegin(ctx, "EditAtArgs"); err != nil {
+func (p *EditAtCall) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "EditAtCall"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
 	}
 	if p != nil {
@@ -6477,7 +6390,7 @@ func (p *EditAtArgs_) Write(ctx context.Context, oprot thrift.TProtocol) error {
 	return nil
 }
 
-func (p *EditAtArgs_) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *EditAtCall) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "table", thrift.STRING, 1); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:table: ", p), err)
 	}
@@ -6490,7 +6403,7 @@ func (p *EditAtArgs_) writeField1(ctx context.Context, oprot thrift.TProtocol) (
 	return err
 }
 
-func (p *EditAtArgs_) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *EditAtCall) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "key", thrift.STRING, 2); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:key: ", p), err)
 	}
@@ -6503,7 +6416,7 @@ func (p *EditAtArgs_) writeField2(ctx context.Context, oprot thrift.TProtocol) (
 	return err
 }
 
-func (p *EditAtArgs_) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *EditAtCall) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "edits", thrift.LIST, 3); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 3:edits: ", p), err)
 	}
@@ -6524,7 +6437,7 @@ func (p *EditAtArgs_) writeField3(ctx context.Context, oprot thrift.TProtocol) (
 	return err
 }
 
-func (p *EditAtArgs_) writeField4(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *EditAtCall) writeField4(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "at", thrift.I64, 4); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 4:at: ", p), err)
 	}
@@ -6537,7 +6450,7 @@ func (p *EditAtArgs_) writeField4(ctx context.Context, oprot thrift.TProtocol) (
 	return err
 }
 
-func (p *EditAtArgs_) writeField5(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *EditAtCall) writeField5(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "attributes", thrift.MAP, 5); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 5:attributes: ", p), err)
 	}
@@ -6561,25 +6474,25 @@ func (p *EditAtArgs_) writeField5(ctx context.Context, oprot thrift.TProtocol) (
 	return err
 }
 
-type BatchArgs_ struct {
+type BatchCall struct {
 	Table      string      `thrift:"table,1" db:"table" json:"table"`
 	Rows       []*RowEdits `thrift:"rows,2" db:"rows" json:"rows"`
 	Attributes Attributes  `thrift:"attributes,3" db:"attributes" json:"attributes"`
 }
 
-func (p *BatchArgs_) GetTable() string {
+func (p *BatchCall) GetTable() string {
 	return p.Table
 }
 
-func (p *BatchArgs_) GetRows() []*RowEdits {
+func (p *BatchCall) GetRows() []*RowEdits {
 	return p.Rows
 }
 
-func (p *BatchArgs_) GetAttributes() Attributes {
+func (p *BatchCall) GetAttributes() Attributes {
 	return p.Attributes
 }
 
-func (p *BatchArgs_) Read(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *BatchCall) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	if _, err := iprot.ReadStructBegin(ctx); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
 	}
@@ -6638,7 +6551,7 @@ func (p *BatchArgs_) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	return nil
 }
 
-func (p *BatchArgs_) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *BatchCall) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
 	if v, err := iprot.ReadString(ctx); err != nil {
 		return thrift.PrependError("error reading field 1: ", err)
 	} else {
@@ -6647,7 +6560,7 @@ func (p *BatchArgs_) ReadField1(ctx context.Context, iprot thrift.TProtocol) err
 	return nil
 }
 
-func (p *BatchArgs_) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *BatchCall) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
 	_, size, err := iprot.ReadListBegin(ctx)
 	if err != nil {
 		return thrift.PrependError("error reading list begin: ", err)
@@ -6667,7 +6580,7 @@ func (p *BatchArgs_) ReadField2(ctx context.Context, iprot thrift.TProtocol) err
 	return nil
 }
 
-func (p *BatchArgs_) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *BatchCall) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
 	_, _, size, err := iprot.ReadMapBegin(ctx)
 	if err != nil {
 		return thrift.PrependError("error reading map begin: ", err)
@@ -6695,8 +6608,8 @@ func (p *BatchArgs_) ReadField3(ctx context.Context, iprot thrift.TProtocol) err
 	return nil
 }
 
-func (p *BatchArgs_) Write(ctx context.Context, oprot thrift.TProtocol) error {
-	if err := oprot.WriteStructBegin(ctx, "BatchArgs"); err != nil {
+func (p *BatchCall) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "BatchCall"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
 	}
 	if p != nil {
@@ -6719,7 +6632,7 @@ func (p *BatchArgs_) Write(ctx context.Context, oprot thrift.TProtocol) error {
 	return nil
 }
 
-func (p *BatchArgs_) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *BatchCall) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "table", thrift.STRING, 1); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:table: ", p), err)
 	}
@@ -6732,7 +6645,7 @@ func (p *BatchArgs_) writeField1(ctx context.Context, oprot thrift.TProtocol) (e
 	return err
 }
 
-func (p *BatchArgs_) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *BatchCall) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "rows", thrift.LIST, 2); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:rows: ", p), err)
 	}
@@ -6753,7 +6666,7 @@ func (p *BatchArgs_) writeField2(ctx context.Context, oprot thrift.TProtocol) (e
 	return err
 }
 
-func (p *BatchArgs_) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *BatchCall) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "attributes", thrift.MAP, 3); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 3:attributes: ", p), err)
 	}
@@ -6777,30 +6690,30 @@ func (p *BatchArgs_) writeField3(ctx context.Context, oprot thrift.TProtocol) (e
 	return err
 }
 
-type BatchAtArgs_ struct {
+type BatchAtCall struct {
 	Table      string      `thrift:"table,1" db:"table" json:"table"`
 	Rows       []*RowEdits `thrift:"rows,2" db:"rows" json:"rows"`
 	At         int64       `thrift:"at,3" db:"at" json:"at"`
 	Attributes Attributes  `thrift:"attributes,4" db:"attributes" json:"attributes"`
 }
 
-func (p *BatchAtArgs_) GetTable() string {
+func (p *BatchAtCall) GetTable() string {
 	return p.Table
 }
 
-func (p *BatchAtArgs_) GetRows() []*RowEdits {
+func (p *BatchAtCall) GetRows() []*RowEdits {
 	return p.Rows
 }
 
-func (p *BatchAtArgs_) GetAt() int64 {
+func (p *BatchAtCall) GetAt() int64 {
 	return p.At
 }
 
-func (p *BatchAtArgs_) GetAttributes() Attributes {
+func (p *BatchAtCall) GetAttributes() Attributes {
 	return p.Attributes
 }
 
-func (p *BatchAtArgs_) Read(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *BatchAtCall) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	if _, err := iprot.ReadStructBegin(ctx); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
 	}
@@ -6869,7 +6782,7 @@ func (p *BatchAtArgs_) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	return nil
 }
 
-func (p *BatchAtArgs_) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *BatchAtCall) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
 	if v, err := iprot.ReadString(ctx); err != nil {
 		return thrift.PrependError("error reading field 1: ", err)
 	} else {
@@ -6878,7 +6791,7 @@ func (p *BatchAtArgs_) ReadField1(ctx context.Context, iprot thrift.TProtocol) e
 	return nil
 }
 
-func (p *BatchAtArgs_) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *BatchAtCall) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
 	_, size, err := iprot.ReadListBegin(ctx)
 	if err != nil {
 		return thrift.PrependError("error reading list begin: ", err)
@@ -6898,7 +6811,7 @@ func (p *BatchAtArgs_) ReadField2(ctx context.Context, iprot thrift.TProtocol) e
 	return nil
 }
 
-func (p *BatchAtArgs_) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *BatchAtCall) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
 	if v, err := iprot.ReadI64(ctx); err != nil {
 		return thrift.PrependError("error reading field 3: ", err)
 	} else {
@@ -6907,7 +6820,7 @@ func (p *BatchAtArgs_) ReadField3(ctx context.Context, iprot thrift.TProtocol) e
 	return nil
 }
 
-func (p *BatchAtArgs_) ReadField4(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *BatchAtCall) ReadField4(ctx context.Context, iprot thrift.TProtocol) error {
 	_, _, size, err := iprot.ReadMapBegin(ctx)
 	if err != nil {
 		return thrift.PrependError("error reading map begin: ", err)
@@ -6935,8 +6848,8 @@ func (p *BatchAtArgs_) ReadField4(ctx context.Context, iprot thrift.TProtocol) e
 	return nil
 }
 
-func (p *BatchAtArgs_) Write(ctx context.Context, oprot thrift.TProtocol) error {
-	if err := oprot.WriteStructBegin(ctx, "BatchAtArgs"); err != nil {
+func (p *BatchAtCall) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "BatchAtCall"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
 	}
 	if p != nil {
@@ -6962,7 +6875,7 @@ func (p *BatchAtArgs_) Write(ctx context.Context, oprot thrift.TProtocol) error 
 	return nil
 }
 
-func (p *BatchAtArgs_) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *BatchAtCall) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "table", thrift.STRING, 1); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:table: ", p), err)
 	}
@@ -6975,7 +6888,7 @@ func (p *BatchAtArgs_) writeField1(ctx context.Context, oprot thrift.TProtocol) 
 	return err
 }
 
-func (p *BatchAtArgs_) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *BatchAtCall) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "rows", thrift.LIST, 2); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:rows: ", p), err)
 	}
@@ -6996,7 +6909,7 @@ func (p *BatchAtArgs_) writeField2(ctx context.Context, oprot thrift.TProtocol) 
 	return err
 }
 
-func (p *BatchAtArgs_) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *BatchAtCall) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "at", thrift.I64, 3); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 3:at: ", p), err)
 	}
@@ -7009,7 +6922,7 @@ func (p *BatchAtArgs_) writeField3(ctx context.Context, oprot thrift.TProtocol) 
 	return err
 }
 
-func (p *BatchAtArgs_) writeField4(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *BatchAtCall) writeField4(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "attributes", thrift.MAP, 4); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 4:attributes: ", p), err)
 	}
@@ -7033,24 +6946,24 @@ func (p *BatchAtArgs_) writeField4(ctx context.Context, oprot thrift.TProtocol) 
 	return err
 }
 
-type IncrementArgs_ struct {
+type IncrementCall struct {
 	Increment *Increment `thrift:"increment,1,required" db:"increment" json:"increment"`
 }
 
-var IncrementArgs__Increment_DEFAULT *Increment
+var IncrementCall_Increment_DEFAULT *Increment
 
-func (p *IncrementArgs_) GetIncrement() *Increment {
+func (p *IncrementCall) GetIncrement() *Increment {
 	if !p.IsSetIncrement() {
-		return IncrementArgs__Increment_DEFAULT
+		return IncrementCall_Increment_DEFAULT
 	}
 	return p.Increment
 }
 
-func (p *IncrementArgs_) IsSetIncrement() bool {
+func (p *IncrementCall) IsSetIncrement() bool {
 	return p.Increment != nil
 }
 
-func (p *IncrementArgs_) Read(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *IncrementCall) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	if _, err := iprot.ReadStructBegin(ctx); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
 	}
@@ -7095,7 +7008,7 @@ func (p *IncrementArgs_) Read(ctx context.Context, iprot thrift.TProtocol) error
 	return nil
 }
 
-func (p *IncrementArgs_) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *IncrementCall) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
 	p.Increment = &Increment{}
 	if err := p.Increment.Read(ctx, iprot); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Increment), err)
@@ -7103,8 +7016,8 @@ func (p *IncrementArgs_) ReadField1(ctx context.Context, iprot thrift.TProtocol)
 	return nil
 }
 
-func (p *IncrementArgs_) Write(ctx context.Context, oprot thrift.TProtocol) error {
-	if err := oprot.WriteStructBegin(ctx, "IncrementArgs"); err != nil {
+func (p *IncrementCall) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "IncrementCall"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
 	}
 	if p != nil {
@@ -7121,7 +7034,7 @@ func (p *IncrementArgs_) Write(ctx context.Context, oprot thrift.TProtocol) erro
 	return nil
 }
 
-func (p *IncrementArgs_) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *IncrementCall) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "increment", thrift.STRUCT, 1); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:increment: ", p), err)
 	}
@@ -7134,15 +7047,15 @@ func (p *IncrementArgs_) writeField1(ctx context.Context, oprot thrift.TProtocol
 	return err
 }
 
-type IncrementsArgs_ struct {
+type IncrementsCall struct {
 	Increments []*Increment `thrift:"increments,1" db:"increments" json:"increments"`
 }
 
-func (p *IncrementsArgs_) GetIncrements() []*Increment {
+func (p *IncrementsCall) GetIncrements() []*Increment {
 	return p.Increments
 }
 
-func (p *IncrementsArgs_) Read(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *IncrementsCall) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	if _, err := iprot.ReadStructBegin(ctx); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
 	}
@@ -7181,7 +7094,7 @@ func (p *IncrementsArgs_) Read(ctx context.Context, iprot thrift.TProtocol) erro
 	return nil
 }
 
-func (p *IncrementsArgs_) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *IncrementsCall) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
 	_, size, err := iprot.ReadListBegin(ctx)
 	if err != nil {
 		return thrift.PrependError("error reading list begin: ", err)
@@ -7201,8 +7114,8 @@ func (p *IncrementsArgs_) ReadField1(ctx context.Context, iprot thrift.TProtocol
 	return nil
 }
 
-func (p *IncrementsArgs_) Write(ctx context.Context, oprot thrift.TProtocol) error {
-	if err := oprot.WriteStructBegin(ctx, "IncrementsArgs"); err != nil {
+func (p *IncrementsCall) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "IncrementsCall"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
 	}
 	if p != nil {
@@ -7219,7 +7132,7 @@ func (p *IncrementsArgs_) Write(ctx context.Context, oprot thrift.TProtocol) err
 	return nil
 }
 
-func (p *IncrementsArgs_) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *IncrementsCall) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "increments", thrift.LIST, 1); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:increments: ", p), err)
 	}
@@ -7240,24 +7153,24 @@ func (p *IncrementsArgs_) writeField1(ctx context.Context, oprot thrift.TProtoco
 	return err
 }
 
-type AppendArgs_ struct {
+type AppendCall struct {
 	Append *Append `thrift:"append,1,required" db:"append" json:"append"`
 }
 
-var AppendArgs__Append_DEFAULT *Append
+var AppendCall_Append_DEFAULT *Append
 
-func (p *AppendArgs_) GetAppend() *Append {
+func (p *AppendCall) GetAppend() *Append {
 	if !p.IsSetAppend() {
-		return AppendArgs__Append_DEFAULT
+		return AppendCall_Append_DEFAULT
 	}
 	return p.Append
 }
 
-func (p *AppendArgs_) IsSetAppend() bool {
+func (p *AppendCall) IsSetAppend() bool {
 	return p.Append != nil
 }
 
-func (p *AppendArgs_) Read(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *AppendCall) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	if _, err := iprot.ReadStructBegin(ctx); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
 	}
@@ -7302,7 +7215,7 @@ func (p *AppendArgs_) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	return nil
 }
 
-func (p *AppendArgs_) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *AppendCall) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
 	p.Append = &Append{}
 	if err := p.Append.Read(ctx, iprot); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Append), err)
@@ -7310,8 +7223,8 @@ func (p *AppendArgs_) ReadField1(ctx context.Context, iprot thrift.TProtocol) er
 	return nil
 }
 
-func (p *AppendArgs_) Write(ctx context.Context, oprot thrift.TProtocol) error {
-	if err := oprot.WriteStructBegin(ctx, "AppendArgs"); err != nil {
+func (p *AppendCall) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "AppendCall"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
 	}
 	if p != nil {
@@ -7328,7 +7241,7 @@ func (p *AppendArgs_) Write(ctx context.Context, oprot thrift.TProtocol) error {
 	return nil
 }
 
-func (p *AppendArgs_) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *AppendCall) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "append", thrift.STRUCT, 1); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:append: ", p), err)
 	}
@@ -7341,7 +7254,7 @@ func (p *AppendArgs_) writeField1(ctx context.Context, oprot thrift.TProtocol) (
 	return err
 }
 
-type CheckArgs_ struct {
+type CheckCall struct {
 	Table  string `thrift:"table,1" db:"table" json:"table"`
 	Key    string `thrift:"key,2" db:"key" json:"key"`
 	Column string `thrift:"column,3" db:"column" json:"column"`
@@ -7351,40 +7264,40 @@ type CheckArgs_ struct {
 	Attributes Attributes `thrift:"attributes,7" db:"attributes" json:"attributes"`
 }
 
-func (p *CheckArgs_) GetTable() string {
+func (p *CheckCall) GetTable() string {
 	return p.Table
 }
 
-func (p *CheckArgs_) GetKey() string {
+func (p *CheckCall) GetKey() string {
 	return p.Key
 }
 
-func (p *CheckArgs_) GetColumn() string {
+func (p *CheckCall) GetColumn() string {
 	return p.Column
 }
 
-func (p *CheckArgs_) GetValue() []byte {
+func (p *CheckCall) GetValue() []byte {
 	return p.Value
 }
 
-var CheckArgs__Put_DEFAULT *Edit
+var CheckCall_Put_DEFAULT *Edit
 
-func (p *CheckArgs_) GetPut() *Edit {
+func (p *CheckCall) GetPut() *Edit {
 	if !p.IsSetPut() {
-		return CheckArgs__Put_DEFAULT
+		return CheckCall_Put_DEFAULT
 	}
 	return p.Put
 }
 
-func (p *CheckArgs_) GetAttributes() Attributes {
+func (p *CheckCall) GetAttributes() Attributes {
 	return p.Attributes
 }
 
-func (p *CheckArgs_) IsSetPut() bool {
+func (p *CheckCall) IsSetPut() bool {
 	return p.Put != nil
 }
 
-func (p *CheckArgs_) Read(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *CheckCall) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	if _, err := iprot.ReadStructBegin(ctx); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
 	}
@@ -7479,7 +7392,7 @@ func (p *CheckArgs_) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	return nil
 }
 
-func (p *CheckArgs_) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *CheckCall) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
 	if v, err := iprot.ReadString(ctx); err != nil {
 		return thrift.PrependError("error reading field 1: ", err)
 	} else {
@@ -7488,7 +7401,7 @@ func (p *CheckArgs_) ReadField1(ctx context.Context, iprot thrift.TProtocol) err
 	return nil
 }
 
-func (p *CheckArgs_) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *CheckCall) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
 	if v, err := iprot.ReadString(ctx); err != nil {
 		return thrift.PrependError("error reading field 2: ", err)
 	} else {
@@ -7497,7 +7410,7 @@ func (p *CheckArgs_) ReadField2(ctx context.Context, iprot thrift.TProtocol) err
 	return nil
 }
 
-func (p *CheckArgs_) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *CheckCall) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
 	if v, err := iprot.ReadString(ctx); err != nil {
 		return thrift.PrependError("error reading field 3: ", err)
 	} else {
@@ -7506,7 +7419,7 @@ func (p *CheckArgs_) ReadField3(ctx context.Context, iprot thrift.TProtocol) err
 	return nil
 }
 
-func (p *CheckArgs_) ReadField5(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *CheckCall) ReadField5(ctx context.Context, iprot thrift.TProtocol) error {
 	if v, err := iprot.ReadBinary(ctx); err != nil {
 		return thrift.PrependError("error reading field 5: ", err)
 	} else {
@@ -7515,7 +7428,7 @@ func (p *CheckArgs_) ReadField5(ctx context.Context, iprot thrift.TProtocol) err
 	return nil
 }
 
-func (p *CheckArgs_) ReadField6(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *CheckCall) ReadField6(ctx context.Context, iprot thrift.TProtocol) error {
 	p.Put = &Edit{
 		Logged: true,
 	}
@@ -7525,7 +7438,7 @@ func (p *CheckArgs_) ReadField6(ctx context.Context, iprot thrift.TProtocol) err
 	return nil
 }
 
-func (p *CheckArgs_) ReadField7(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *CheckCall) ReadField7(ctx context.Context, iprot thrift.TProtocol) error {
 	_, _, size, err := iprot.ReadMapBegin(ctx)
 	if err != nil {
 		return thrift.PrependError("error reading map begin: ", err)
@@ -7553,8 +7466,8 @@ func (p *CheckArgs_) ReadField7(ctx context.Context, iprot thrift.TProtocol) err
 	return nil
 }
 
-func (p *CheckArgs_) Write(ctx context.Context, oprot thrift.TProtocol) error {
-	if err := oprot.WriteStructBegin(ctx, "CheckArgs"); err != nil {
+func (p *CheckCall) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "CheckCall"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
 	}
 	if p != nil {
@@ -7586,7 +7499,7 @@ func (p *CheckArgs_) Write(ctx context.Context, oprot thrift.TProtocol) error {
 	return nil
 }
 
-func (p *CheckArgs_) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *CheckCall) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "table", thrift.STRING, 1); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:table: ", p), err)
 	}
@@ -7599,7 +7512,7 @@ func (p *CheckArgs_) writeField1(ctx context.Context, oprot thrift.TProtocol) (e
 	return err
 }
 
-func (p *CheckArgs_) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *CheckCall) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "key", thrift.STRING, 2); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:key: ", p), err)
 	}
@@ -7612,7 +7525,7 @@ func (p *CheckArgs_) writeField2(ctx context.Context, oprot thrift.TProtocol) (e
 	return err
 }
 
-func (p *CheckArgs_) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *CheckCall) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "column", thrift.STRING, 3); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 3:column: ", p), err)
 	}
@@ -7625,7 +7538,7 @@ func (p *CheckArgs_) writeField3(ctx context.Context, oprot thrift.TProtocol) (e
 	return err
 }
 
-func (p *CheckArgs_) writeField5(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *CheckCall) writeField5(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "value", thrift.STRING, 5); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 5:value: ", p), err)
 	}
@@ -7638,7 +7551,7 @@ func (p *CheckArgs_) writeField5(ctx context.Context, oprot thrift.TProtocol) (e
 	return err
 }
 
-func (p *CheckArgs_) writeField6(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *CheckCall) writeField6(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "put", thrift.STRUCT, 6); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 6:put: ", p), err)
 	}
@@ -7651,7 +7564,7 @@ func (p *CheckArgs_) writeField6(ctx context.Context, oprot thrift.TProtocol) (e
 	return err
 }
 
-func (p *CheckArgs_) writeField7(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *CheckCall) writeField7(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "attributes", thrift.MAP, 7); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 7:attributes: ", p), err)
 	}
@@ -7675,34 +7588,34 @@ func (p *CheckArgs_) writeField7(ctx context.Context, oprot thrift.TProtocol) (e
 	return err
 }
 
-type ScanArgs_ struct {
+type ScanCall struct {
 	Table      string     `thrift:"table,1" db:"table" json:"table"`
 	Scan       *Scan      `thrift:"scan,2,required" db:"scan" json:"scan"`
 	Attributes Attributes `thrift:"attributes,3" db:"attributes" json:"attributes"`
 }
 
-func (p *ScanArgs_) GetTable() string {
+func (p *ScanCall) GetTable() string {
 	return p.Table
 }
 
-var ScanArgs__Scan_DEFAULT *Scan
+var ScanCall_Scan_DEFAULT *Scan
 
-func (p *ScanArgs_) GetScan() *Scan {
+func (p *ScanCall) GetScan() *Scan {
 	if !p.IsSetScan() {
-		return ScanArgs__Scan_DEFAULT
+		return ScanCall_Scan_DEFAULT
 	}
 	return p.Scan
 }
 
-func (p *ScanArgs_) GetAttributes() Attributes {
+func (p *ScanCall) GetAttributes() Attributes {
 	return p.Attributes
 }
 
-func (p *ScanArgs_) IsSetScan() bool {
+func (p *ScanCall) IsSetScan() bool {
 	return p.Scan != nil
 }
 
-func (p *ScanArgs_) Read(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *ScanCall) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	if _, err := iprot.ReadStructBegin(ctx); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
 	}
@@ -7767,7 +7680,7 @@ func (p *ScanArgs_) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	return nil
 }
 
-func (p *ScanArgs_) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *ScanCall) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
 	if v, err := iprot.ReadString(ctx); err != nil {
 		return thrift.PrependError("error reading field 1: ", err)
 	} else {
@@ -7776,7 +7689,7 @@ func (p *ScanArgs_) ReadField1(ctx context.Context, iprot thrift.TProtocol) erro
 	return nil
 }
 
-func (p *ScanArgs_) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *ScanCall) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
 	p.Scan = &Scan{}
 	if err := p.Scan.Read(ctx, iprot); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Scan), err)
@@ -7784,7 +7697,7 @@ func (p *ScanArgs_) ReadField2(ctx context.Context, iprot thrift.TProtocol) erro
 	return nil
 }
 
-func (p *ScanArgs_) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *ScanCall) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
 	_, _, size, err := iprot.ReadMapBegin(ctx)
 	if err != nil {
 		return thrift.PrependError("error reading map begin: ", err)
@@ -7812,8 +7725,8 @@ func (p *ScanArgs_) ReadField3(ctx context.Context, iprot thrift.TProtocol) erro
 	return nil
 }
 
-func (p *ScanArgs_) Write(ctx context.Context, oprot thrift.TProtocol) error {
-	if err := oprot.WriteStructBegin(ctx, "ScanArgs"); err != nil {
+func (p *ScanCall) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "ScanCall"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
 	}
 	if p != nil {
@@ -7836,7 +7749,7 @@ func (p *ScanArgs_) Write(ctx context.Context, oprot thrift.TProtocol) error {
 	return nil
 }
 
-func (p *ScanArgs_) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *ScanCall) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "table", thrift.STRING, 1); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:table: ", p), err)
 	}
@@ -7849,7 +7762,7 @@ func (p *ScanArgs_) writeField1(ctx context.Context, oprot thrift.TProtocol) (er
 	return err
 }
 
-func (p *ScanArgs_) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *ScanCall) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "scan", thrift.STRUCT, 2); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:scan: ", p), err)
 	}
@@ -7862,7 +7775,7 @@ func (p *ScanArgs_) writeField2(ctx context.Context, oprot thrift.TProtocol) (er
 	return err
 }
 
-func (p *ScanArgs_) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *ScanCall) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "attributes", thrift.MAP, 3); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 3:attributes: ", p), err)
 	}
@@ -7886,7 +7799,7 @@ func (p *ScanArgs_) writeField3(ctx context.Context, oprot thrift.TProtocol) (er
 	return err
 }
 
-type RangeArgs_ struct {
+type RangeCall struct {
 	Table      string     `thrift:"table,1" db:"table" json:"table"`
 	Start      string     `thrift:"start,2" db:"start" json:"start"`
 	Stop       string     `thrift:"stop,3" db:"stop" json:"stop"`
@@ -7894,27 +7807,27 @@ type RangeArgs_ struct {
 	Attributes Attributes `thrift:"attributes,5" db:"attributes" json:"attributes"`
 }
 
-func (p *RangeArgs_) GetTable() string {
+func (p *RangeCall) GetTable() string {
 	return p.Table
 }
 
-func (p *RangeArgs_) GetStart() string {
+func (p *RangeCall) GetStart() string {
 	return p.Start
 }
 
-func (p *RangeArgs_) GetStop() string {
+func (p *RangeCall) GetStop() string {
 	return p.Stop
 }
 
-func (p *RangeArgs_) GetColumns() []string {
+func (p *RangeCall) GetColumns() []string {
 	return p.Columns
 }
 
-func (p *RangeArgs_) GetAttributes() Attributes {
+func (p *RangeCall) GetAttributes() Attributes {
 	return p.Attributes
 }
 
-func (p *RangeArgs_) Read(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *RangeCall) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	if _, err := iprot.ReadStructBegin(ctx); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
 	}
@@ -7993,7 +7906,7 @@ func (p *RangeArgs_) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	return nil
 }
 
-func (p *RangeArgs_) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *RangeCall) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
 	if v, err := iprot.ReadString(ctx); err != nil {
 		return thrift.PrependError("error reading field 1: ", err)
 	} else {
@@ -8002,7 +7915,7 @@ func (p *RangeArgs_) ReadField1(ctx context.Context, iprot thrift.TProtocol) err
 	return nil
 }
 
-func (p *RangeArgs_) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *RangeCall) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
 	if v, err := iprot.ReadString(ctx); err != nil {
 		return thrift.PrependError("error reading field 2: ", err)
 	} else {
@@ -8011,7 +7924,7 @@ func (p *RangeArgs_) ReadField2(ctx context.Context, iprot thrift.TProtocol) err
 	return nil
 }
 
-func (p *RangeArgs_) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *RangeCall) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
 	if v, err := iprot.ReadString(ctx); err != nil {
 		return thrift.PrependError("error reading field 3: ", err)
 	} else {
@@ -8020,7 +7933,7 @@ func (p *RangeArgs_) ReadField3(ctx context.Context, iprot thrift.TProtocol) err
 	return nil
 }
 
-func (p *RangeArgs_) ReadField4(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *RangeCall) ReadField4(ctx context.Context, iprot thrift.TProtocol) error {
 	_, size, err := iprot.ReadListBegin(ctx)
 	if err != nil {
 		return thrift.PrependError("error reading list begin: ", err)
@@ -8042,7 +7955,7 @@ func (p *RangeArgs_) ReadField4(ctx context.Context, iprot thrift.TProtocol) err
 	return nil
 }
 
-func (p *RangeArgs_) ReadField5(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *RangeCall) ReadField5(ctx context.Context, iprot thrift.TProtocol) error {
 	_, _, size, err := iprot.ReadMapBegin(ctx)
 	if err != nil {
 		return thrift.PrependError("error reading map begin: ", err)
@@ -8070,8 +7983,8 @@ func (p *RangeArgs_) ReadField5(ctx context.Context, iprot thrift.TProtocol) err
 	return nil
 }
 
-func (p *RangeArgs_) Write(ctx context.Context, oprot thrift.TProtocol) error {
-	if err := oprot.WriteStructBegin(ctx, "RangeArgs"); err != nil {
+func (p *RangeCall) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "RangeCall"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
 	}
 	if p != nil {
@@ -8100,7 +8013,7 @@ func (p *RangeArgs_) Write(ctx context.Context, oprot thrift.TProtocol) error {
 	return nil
 }
 
-func (p *RangeArgs_) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *RangeCall) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "table", thrift.STRING, 1); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:table: ", p), err)
 	}
@@ -8113,7 +8026,7 @@ func (p *RangeArgs_) writeField1(ctx context.Context, oprot thrift.TProtocol) (e
 	return err
 }
 
-func (p *RangeArgs_) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *RangeCall) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "start", thrift.STRING, 2); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:start: ", p), err)
 	}
@@ -8126,7 +8039,7 @@ func (p *RangeArgs_) writeField2(ctx context.Context, oprot thrift.TProtocol) (e
 	return err
 }
 
-func (p *RangeArgs_) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *RangeCall) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "stop", thrift.STRING, 3); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 3:stop: ", p), err)
 	}
@@ -8139,7 +8052,7 @@ func (p *RangeArgs_) writeField3(ctx context.Context, oprot thrift.TProtocol) (e
 	return err
 }
 
-func (p *RangeArgs_) writeField4(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *RangeCall) writeField4(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "columns", thrift.LIST, 4); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 4:columns: ", p), err)
 	}
@@ -8160,7 +8073,7 @@ func (p *RangeArgs_) writeField4(ctx context.Context, oprot thrift.TProtocol) (e
 	return err
 }
 
-func (p *RangeArgs_) writeField5(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *RangeCall) writeField5(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "attributes", thrift.MAP, 5); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 5:attributes: ", p), err)
 	}
@@ -8184,7 +8097,7 @@ func (p *RangeArgs_) writeField5(ctx context.Context, oprot thrift.TProtocol) (e
 	return err
 }
 
-type RangeBeforeArgs_ struct {
+type RangeBeforeCall struct {
 	Table      string     `thrift:"table,1" db:"table" json:"table"`
 	Start      string     `thrift:"start,2" db:"start" json:"start"`
 	Stop       string     `thrift:"stop,3" db:"stop" json:"stop"`
@@ -8193,31 +8106,31 @@ type RangeBeforeArgs_ struct {
 	Attributes Attributes `thrift:"attributes,6" db:"attributes" json:"attributes"`
 }
 
-func (p *RangeBeforeArgs_) GetTable() string {
+func (p *RangeBeforeCall) GetTable() string {
 	return p.Table
 }
 
-func (p *RangeBeforeArgs_) GetStart() string {
+func (p *RangeBeforeCall) GetStart() string {
 	return p.Start
 }
 
-func (p *RangeBeforeArgs_) GetStop() string {
+func (p *RangeBeforeCall) GetStop() string {
 	return p.Stop
 }
 
-func (p *RangeBeforeArgs_) GetColumns() []string {
+func (p *RangeBeforeCall) GetColumns() []string {
 	return p.Columns
 }
 
-func (p *RangeBeforeArgs_) GetBefore() int64 {
+func (p *RangeBeforeCall) GetBefore() int64 {
 	return p.Before
 }
 
-func (p *RangeBeforeArgs_) GetAttributes() Attributes {
+func (p *RangeBeforeCall) GetAttributes() Attributes {
 	return p.Attributes
 }
 
-func (p *RangeBeforeArgs_) Read(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *RangeBeforeCall) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	if _, err := iprot.ReadStructBegin(ctx); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
 	}
@@ -8306,7 +8219,7 @@ func (p *RangeBeforeArgs_) Read(ctx context.Context, iprot thrift.TProtocol) err
 	return nil
 }
 
-func (p *RangeBeforeArgs_) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *RangeBeforeCall) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
 	if v, err := iprot.ReadString(ctx); err != nil {
 		return thrift.PrependError("error reading field 1: ", err)
 	} else {
@@ -8315,7 +8228,7 @@ func (p *RangeBeforeArgs_) ReadField1(ctx context.Context, iprot thrift.TProtoco
 	return nil
 }
 
-func (p *RangeBeforeArgs_) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *RangeBeforeCall) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
 	if v, err := iprot.ReadString(ctx); err != nil {
 		return thrift.PrependError("error reading field 2: ", err)
 	} else {
@@ -8324,7 +8237,7 @@ func (p *RangeBeforeArgs_) ReadField2(ctx context.Context, iprot thrift.TProtoco
 	return nil
 }
 
-func (p *RangeBeforeArgs_) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *RangeBeforeCall) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
 	if v, err := iprot.ReadString(ctx); err != nil {
 		return thrift.PrependError("error reading field 3: ", err)
 	} else {
@@ -8333,7 +8246,7 @@ func (p *RangeBeforeArgs_) ReadField3(ctx context.Context, iprot thrift.TProtoco
 	return nil
 }
 
-func (p *RangeBeforeArgs_) ReadField4(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *RangeBeforeCall) ReadField4(ctx context.Context, iprot thrift.TProtocol) error {
 	_, size, err := iprot.ReadListBegin(ctx)
 	if err != nil {
 		return thrift.PrependError("error reading list begin: ", err)
@@ -8355,7 +8268,7 @@ func (p *RangeBeforeArgs_) ReadField4(ctx context.Context, iprot thrift.TProtoco
 	return nil
 }
 
-func (p *RangeBeforeArgs_) ReadField5(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *RangeBeforeCall) ReadField5(ctx context.Context, iprot thrift.TProtocol) error {
 	if v, err := iprot.ReadI64(ctx); err != nil {
 		return thrift.PrependError("error reading field 5: ", err)
 	} else {
@@ -8364,7 +8277,7 @@ func (p *RangeBeforeArgs_) ReadField5(ctx context.Context, iprot thrift.TProtoco
 	return nil
 }
 
-func (p *RangeBeforeArgs_) ReadField6(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *RangeBeforeCall) ReadField6(ctx context.Context, iprot thrift.TProtocol) error {
 	_, _, size, err := iprot.ReadMapBegin(ctx)
 	if err != nil {
 		return thrift.PrependError("error reading map begin: ", err)
@@ -8392,8 +8305,8 @@ func (p *RangeBeforeArgs_) ReadField6(ctx context.Context, iprot thrift.TProtoco
 	return nil
 }
 
-func (p *RangeBeforeArgs_) Write(ctx context.Context, oprot thrift.TProtocol) error {
-	if err := oprot.WriteStructBegin(ctx, "RangeBeforeArgs"); err != nil {
+func (p *RangeBeforeCall) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "RangeBeforeCall"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
 	}
 	if p != nil {
@@ -8425,7 +8338,7 @@ func (p *RangeBeforeArgs_) Write(ctx context.Context, oprot thrift.TProtocol) er
 	return nil
 }
 
-func (p *RangeBeforeArgs_) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *RangeBeforeCall) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "table", thrift.STRING, 1); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:table: ", p), err)
 	}
@@ -8438,7 +8351,7 @@ func (p *RangeBeforeArgs_) writeField1(ctx context.Context, oprot thrift.TProtoc
 	return err
 }
 
-func (p *RangeBeforeArgs_) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *RangeBeforeCall) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "start", thrift.STRING, 2); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:start: ", p), err)
 	}
@@ -8451,7 +8364,7 @@ func (p *RangeBeforeArgs_) writeField2(ctx context.Context, oprot thrift.TProtoc
 	return err
 }
 
-func (p *RangeBeforeArgs_) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *RangeBeforeCall) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "stop", thrift.STRING, 3); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 3:stop: ", p), err)
 	}
@@ -8464,7 +8377,7 @@ func (p *RangeBeforeArgs_) writeField3(ctx context.Context, oprot thrift.TProtoc
 	return err
 }
 
-func (p *RangeBeforeArgs_) writeField4(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *RangeBeforeCall) writeField4(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "columns", thrift.LIST, 4); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 4:columns: ", p), err)
 	}
@@ -8485,7 +8398,7 @@ func (p *RangeBeforeArgs_) writeField4(ctx context.Context, oprot thrift.TProtoc
 	return err
 }
 
-func (p *RangeBeforeArgs_) writeField5(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *RangeBeforeCall) writeField5(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "before", thrift.I64, 5); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 5:before: ", p), err)
 	}
@@ -8498,7 +8411,7 @@ func (p *RangeBeforeArgs_) writeField5(ctx context.Context, oprot thrift.TProtoc
 	return err
 }
 
-func (p *RangeBeforeArgs_) writeField6(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *RangeBeforeCall) writeField6(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "attributes", thrift.MAP, 6); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 6:attributes: ", p), err)
 	}

@@ -37,6 +37,7 @@ struct RowEdits {
   2: list<Edit> edits
 }
 
+// It is also the arguments of atomicIncrement.
 struct Increment {
   1: string table
   2: string key
@@ -89,36 +90,32 @@ struct Region {
 // Arguments. A read's `before` is exclusive. A write's `at` is a put's timestamp and the
 // last that a delete covers.
 
-struct NameArgs {
-  1: string name
-}
-
-struct CreateArgs {
+struct CreateCall {
   1: string table
   2: list<Family> families
 }
 
-struct RowArgs {
+struct RowCall {
   1: string table
   2: string key
   3: Attributes attributes
 }
 
-struct RowAtArgs {
+struct RowAtCall {
   1: string table
   2: string key
   3: i64 at
   4: Attributes attributes
 }
 
-struct ColumnArgs {
+struct ColumnCall {
   1: string table
   2: string key
   3: string column
   4: Attributes attributes
 }
 
-struct ColumnAtArgs {
+struct ColumnAtCall {
   1: string table
   2: string key
   3: string column
@@ -126,7 +123,7 @@ struct ColumnAtArgs {
   5: Attributes attributes
 }
 
-struct VersionsArgs {
+struct VersionsCall {
   1: string table
   2: string key
   3: string column
@@ -134,7 +131,7 @@ struct VersionsArgs {
   5: Attributes attributes
 }
 
-struct VersionsBeforeArgs {
+struct VersionsBeforeCall {
   1: string table
   2: string key
   3: string column
@@ -143,14 +140,14 @@ struct VersionsBeforeArgs {
   6: Attributes attributes
 }
 
-struct ColumnsArgs {
+struct ColumnsCall {
   1: string table
   2: string key
   3: list<string> columns
   4: Attributes attributes
 }
 
-struct ColumnsBeforeArgs {
+struct ColumnsBeforeCall {
   1: string table
   2: string key
   3: list<string> columns
@@ -158,27 +155,27 @@ struct ColumnsBeforeArgs {
   5: Attributes attributes
 }
 
-struct RowsArgs {
+struct RowsCall {
   1: string table
   2: list<string> keys
   3: Attributes attributes
 }
 
-struct RowsBeforeArgs {
+struct RowsBeforeCall {
   1: string table
   2: list<string> keys
   3: i64 before
   4: Attributes attributes
 }
 
-struct RowsColumnsArgs {
+struct RowsColumnsCall {
   1: string table
   2: list<string> keys
   3: list<string> columns
   4: Attributes attributes
 }
 
-struct RowsColumnsBeforeArgs {
+struct RowsColumnsBeforeCall {
   1: string table
   2: list<string> keys
   3: list<string> columns
@@ -186,14 +183,14 @@ struct RowsColumnsBeforeArgs {
   5: Attributes attributes
 }
 
-struct EditArgs {
+struct EditCall {
   1: string table
   2: string key
   3: list<Edit> edits
   4: Attributes attributes
 }
 
-struct EditAtArgs {
+struct EditAtCall {
   1: string table
   2: string key
   3: list<Edit> edits
@@ -201,32 +198,32 @@ struct EditAtArgs {
   5: Attributes attributes
 }
 
-struct BatchArgs {
+struct BatchCall {
   1: string table
   2: list<RowEdits> rows
   3: Attributes attributes
 }
 
-struct BatchAtArgs {
+struct BatchAtCall {
   1: string table
   2: list<RowEdits> rows
   3: i64 at
   4: Attributes attributes
 }
 
-struct IncrementArgs {
+struct IncrementCall {
   1: required Increment increment
 }
 
-struct IncrementsArgs {
+struct IncrementsCall {
   1: list<Increment> increments
 }
 
-struct AppendArgs {
+struct AppendCall {
   1: required Append append
 }
 
-struct CheckArgs {
+struct CheckCall {
   1: string table
   2: string key
   3: string column
@@ -235,13 +232,13 @@ struct CheckArgs {
   7: Attributes attributes
 }
 
-struct ScanArgs {
+struct ScanCall {
   1: string table
   2: required Scan scan
   3: Attributes attributes
 }
 
-struct RangeArgs {
+struct RangeCall {
   1: string table
   2: string start
   3: string stop
@@ -249,7 +246,7 @@ struct RangeArgs {
   5: Attributes attributes
 }
 
-struct RangeBeforeArgs {
+struct RangeBeforeCall {
   1: string table
   2: string start
   3: string stop

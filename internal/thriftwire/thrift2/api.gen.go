@@ -6853,107 +6853,20 @@ func (p *Namespace) writeField2(ctx context.Context, oprot thrift.TProtocol) (er
 	return err
 }
 
-type NameArgs_ struct {
-	Name string `thrift:"name,1" db:"name" json:"name"`
-}
-
-func (p *NameArgs_) GetName() string {
-	return p.Name
-}
-
-func (p *NameArgs_) Read(ctx context.Context, iprot thrift.TProtocol) error {
-	if _, err := iprot.ReadStructBegin(ctx); err != nil {
-		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
-	}
-
-	for {
-		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
-		if err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
-		}
-		if fieldTypeId == thrift.STOP {
-			break
-		}
-		switch fieldId {
-		case 1:
-			if fieldTypeId == thrift.STRING {
-				if err := p.ReadField1(ctx, iprot); err != nil {
-					return err
-				}
-			} else {
-				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
-					return err
-				}
-			}
-		default:
-			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
-				return err
-			}
-		}
-		if err := iprot.ReadFieldEnd(ctx); err != nil {
-			return err
-		}
-	}
-	if err := iprot.ReadStructEnd(ctx); err != nil {
-		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
-	}
-	return nil
-}
-
-func (p *NameArgs_) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
-	if v, err := iprot.ReadString(ctx); err != nil {
-		return thrift.PrependError("error reading field 1: ", err)
-	} else {
-		p.Name = v
-	}
-	return nil
-}
-
-func (p *NameArgs_) Write(ctx context.Context, oprot thrift.TProtocol) error {
-	if err := oprot.WriteStructBegin(ctx, "NameArgs"); err != nil {
-		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
-	}
-	if p != nil {
-		if err := p.writeField1(ctx, oprot); err != nil {
-			return err
-		}
-	}
-	if err := oprot.WriteFieldStop(ctx); err != nil {
-		return thrift.PrependError("write field stop error: ", err)
-	}
-	if err := oprot.WriteStructEnd(ctx); err != nil {
-		return thrift.PrependError("write struct stop error: ", err)
-	}
-	return nil
-}
-
-func (p *NameArgs_) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
-	if err := oprot.WriteFieldBegin(ctx, "name", thrift.STRING, 1); err != nil {
-		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:name: ", p), err)
-	}
-	if err := oprot.WriteString(ctx, string(p.Name)); err != nil {
-		return thrift.PrependError(fmt.Sprintf("%T.name (1) field write error: ", p), err)
-	}
-	if err := oprot.WriteFieldEnd(ctx); err != nil {
-		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:name: ", p), err)
-	}
-	return err
-}
-
-type KeyArgs_ struct {
+type KeyCall struct {
 	Table string `thrift:"table,1" db:"table" json:"table"`
 	Key   string `thrift:"key,2" db:"key" json:"key"`
 }
 
-func (p *KeyArgs_) GetTable() string {
+func (p *KeyCall) GetTable() string {
 	return p.Table
 }
 
-func (p *KeyArgs_) GetKey() string {
+func (p *KeyCall) GetKey() string {
 	return p.Key
 }
 
-func (p *KeyArgs_) Read(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *KeyCall) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	if _, err := iprot.ReadStructBegin(ctx); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
 	}
@@ -7002,7 +6915,7 @@ func (p *KeyArgs_) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	return nil
 }
 
-func (p *KeyArgs_) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *KeyCall) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
 	if v, err := iprot.ReadString(ctx); err != nil {
 		return thrift.PrependError("error reading field 1: ", err)
 	} else {
@@ -7011,7 +6924,7 @@ func (p *KeyArgs_) ReadField1(ctx context.Context, iprot thrift.TProtocol) error
 	return nil
 }
 
-func (p *KeyArgs_) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *KeyCall) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
 	if v, err := iprot.ReadString(ctx); err != nil {
 		return thrift.PrependError("error reading field 2: ", err)
 	} else {
@@ -7020,8 +6933,8 @@ func (p *KeyArgs_) ReadField2(ctx context.Context, iprot thrift.TProtocol) error
 	return nil
 }
 
-func (p *KeyArgs_) Write(ctx context.Context, oprot thrift.TProtocol) error {
-	if err := oprot.WriteStructBegin(ctx, "KeyArgs"); err != nil {
+func (p *KeyCall) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "KeyCall"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
 	}
 	if p != nil {
@@ -7041,7 +6954,7 @@ func (p *KeyArgs_) Write(ctx context.Context, oprot thrift.TProtocol) error {
 	return nil
 }
 
-func (p *KeyArgs_) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *KeyCall) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "table", thrift.STRING, 1); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:table: ", p), err)
 	}
@@ -7054,7 +6967,7 @@ func (p *KeyArgs_) writeField1(ctx context.Context, oprot thrift.TProtocol) (err
 	return err
 }
 
-func (p *KeyArgs_) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *KeyCall) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "key", thrift.STRING, 2); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:key: ", p), err)
 	}
@@ -7067,29 +6980,29 @@ func (p *KeyArgs_) writeField2(ctx context.Context, oprot thrift.TProtocol) (err
 	return err
 }
 
-type GetArgs_ struct {
+type GetCall struct {
 	Table string `thrift:"table,1" db:"table" json:"table"`
 	Query *Get   `thrift:"query,2,required" db:"query" json:"query"`
 }
 
-func (p *GetArgs_) GetTable() string {
+func (p *GetCall) GetTable() string {
 	return p.Table
 }
 
-var GetArgs__Query_DEFAULT *Get
+var GetCall_Query_DEFAULT *Get
 
-func (p *GetArgs_) GetQuery() *Get {
+func (p *GetCall) GetQuery() *Get {
 	if !p.IsSetQuery() {
-		return GetArgs__Query_DEFAULT
+		return GetCall_Query_DEFAULT
 	}
 	return p.Query
 }
 
-func (p *GetArgs_) IsSetQuery() bool {
+func (p *GetCall) IsSetQuery() bool {
 	return p.Query != nil
 }
 
-func (p *GetArgs_) Read(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *GetCall) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	if _, err := iprot.ReadStructBegin(ctx); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
 	}
@@ -7144,7 +7057,7 @@ func (p *GetArgs_) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	return nil
 }
 
-func (p *GetArgs_) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *GetCall) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
 	if v, err := iprot.ReadString(ctx); err != nil {
 		return thrift.PrependError("error reading field 1: ", err)
 	} else {
@@ -7153,7 +7066,7 @@ func (p *GetArgs_) ReadField1(ctx context.Context, iprot thrift.TProtocol) error
 	return nil
 }
 
-func (p *GetArgs_) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *GetCall) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
 	p.Query = &Get{}
 	if err := p.Query.Read(ctx, iprot); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Query), err)
@@ -7161,8 +7074,8 @@ func (p *GetArgs_) ReadField2(ctx context.Context, iprot thrift.TProtocol) error
 	return nil
 }
 
-func (p *GetArgs_) Write(ctx context.Context, oprot thrift.TProtocol) error {
-	if err := oprot.WriteStructBegin(ctx, "GetArgs"); err != nil {
+func (p *GetCall) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "GetCall"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
 	}
 	if p != nil {
@@ -7182,7 +7095,7 @@ func (p *GetArgs_) Write(ctx context.Context, oprot thrift.TProtocol) error {
 	return nil
 }
 
-func (p *GetArgs_) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *GetCall) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "table", thrift.STRING, 1); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:table: ", p), err)
 	}
@@ -7195,7 +7108,7 @@ func (p *GetArgs_) writeField1(ctx context.Context, oprot thrift.TProtocol) (err
 	return err
 }
 
-func (p *GetArgs_) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *GetCall) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "query", thrift.STRUCT, 2); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:query: ", p), err)
 	}
@@ -7208,20 +7121,20 @@ func (p *GetArgs_) writeField2(ctx context.Context, oprot thrift.TProtocol) (err
 	return err
 }
 
-type GetsArgs_ struct {
+type GetsCall struct {
 	Table   string `thrift:"table,1" db:"table" json:"table"`
 	Queries []*Get `thrift:"queries,2" db:"queries" json:"queries"`
 }
 
-func (p *GetsArgs_) GetTable() string {
+func (p *GetsCall) GetTable() string {
 	return p.Table
 }
 
-func (p *GetsArgs_) GetQueries() []*Get {
+func (p *GetsCall) GetQueries() []*Get {
 	return p.Queries
 }
 
-func (p *GetsArgs_) Read(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *GetsCall) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	if _, err := iprot.ReadStructBegin(ctx); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
 	}
@@ -7270,7 +7183,7 @@ func (p *GetsArgs_) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	return nil
 }
 
-func (p *GetsArgs_) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *GetsCall) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
 	if v, err := iprot.ReadString(ctx); err != nil {
 		return thrift.PrependError("error reading field 1: ", err)
 	} else {
@@ -7279,7 +7192,7 @@ func (p *GetsArgs_) ReadField1(ctx context.Context, iprot thrift.TProtocol) erro
 	return nil
 }
 
-func (p *GetsArgs_) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *GetsCall) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
 	_, size, err := iprot.ReadListBegin(ctx)
 	if err != nil {
 		return thrift.PrependError("error reading list begin: ", err)
@@ -7299,8 +7212,8 @@ func (p *GetsArgs_) ReadField2(ctx context.Context, iprot thrift.TProtocol) erro
 	return nil
 }
 
-func (p *GetsArgs_) Write(ctx context.Context, oprot thrift.TProtocol) error {
-	if err := oprot.WriteStructBegin(ctx, "GetsArgs"); err != nil {
+func (p *GetsCall) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "GetsCall"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
 	}
 	if p != nil {
@@ -7320,7 +7233,7 @@ func (p *GetsArgs_) Write(ctx context.Context, oprot thrift.TProtocol) error {
 	return nil
 }
 
-func (p *GetsArgs_) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *GetsCall) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "table", thrift.STRING, 1); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:table: ", p), err)
 	}
@@ -7333,7 +7246,7 @@ func (p *GetsArgs_) writeField1(ctx context.Context, oprot thrift.TProtocol) (er
 	return err
 }
 
-func (p *GetsArgs_) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *GetsCall) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "queries", thrift.LIST, 2); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:queries: ", p), err)
 	}
@@ -7354,29 +7267,29 @@ func (p *GetsArgs_) writeField2(ctx context.Context, oprot thrift.TProtocol) (er
 	return err
 }
 
-type PutArgs_ struct {
+type PutCall struct {
 	Table string `thrift:"table,1" db:"table" json:"table"`
 	Put   *Put   `thrift:"put,2,required" db:"put" json:"put"`
 }
 
-func (p *PutArgs_) GetTable() string {
+func (p *PutCall) GetTable() string {
 	return p.Table
 }
 
-var PutArgs__Put_DEFAULT *Put
+var PutCall_Put_DEFAULT *Put
 
-func (p *PutArgs_) GetPut() *Put {
+func (p *PutCall) GetPut() *Put {
 	if !p.IsSetPut() {
-		return PutArgs__Put_DEFAULT
+		return PutCall_Put_DEFAULT
 	}
 	return p.Put
 }
 
-func (p *PutArgs_) IsSetPut() bool {
+func (p *PutCall) IsSetPut() bool {
 	return p.Put != nil
 }
 
-func (p *PutArgs_) Read(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *PutCall) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	if _, err := iprot.ReadStructBegin(ctx); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
 	}
@@ -7431,7 +7344,7 @@ func (p *PutArgs_) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	return nil
 }
 
-func (p *PutArgs_) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *PutCall) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
 	if v, err := iprot.ReadString(ctx); err != nil {
 		return thrift.PrependError("error reading field 1: ", err)
 	} else {
@@ -7440,7 +7353,7 @@ func (p *PutArgs_) ReadField1(ctx context.Context, iprot thrift.TProtocol) error
 	return nil
 }
 
-func (p *PutArgs_) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *PutCall) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
 	p.Put = &Put{}
 	if err := p.Put.Read(ctx, iprot); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Put), err)
@@ -7448,8 +7361,8 @@ func (p *PutArgs_) ReadField2(ctx context.Context, iprot thrift.TProtocol) error
 	return nil
 }
 
-func (p *PutArgs_) Write(ctx context.Context, oprot thrift.TProtocol) error {
-	if err := oprot.WriteStructBegin(ctx, "PutArgs"); err != nil {
+func (p *PutCall) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "PutCall"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
 	}
 	if p != nil {
@@ -7469,7 +7382,7 @@ func (p *PutArgs_) Write(ctx context.Context, oprot thrift.TProtocol) error {
 	return nil
 }
 
-func (p *PutArgs_) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *PutCall) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "table", thrift.STRING, 1); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:table: ", p), err)
 	}
@@ -7482,7 +7395,7 @@ func (p *PutArgs_) writeField1(ctx context.Context, oprot thrift.TProtocol) (err
 	return err
 }
 
-func (p *PutArgs_) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *PutCall) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "put", thrift.STRUCT, 2); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:put: ", p), err)
 	}
@@ -7495,20 +7408,20 @@ func (p *PutArgs_) writeField2(ctx context.Context, oprot thrift.TProtocol) (err
 	return err
 }
 
-type PutsArgs_ struct {
+type PutsCall struct {
 	Table string `thrift:"table,1" db:"table" json:"table"`
 	Puts  []*Put `thrift:"puts,2" db:"puts" json:"puts"`
 }
 
-func (p *PutsArgs_) GetTable() string {
+func (p *PutsCall) GetTable() string {
 	return p.Table
 }
 
-func (p *PutsArgs_) GetPuts() []*Put {
+func (p *PutsCall) GetPuts() []*Put {
 	return p.Puts
 }
 
-func (p *PutsArgs_) Read(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *PutsCall) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	if _, err := iprot.ReadStructBegin(ctx); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
 	}
@@ -7557,7 +7470,7 @@ func (p *PutsArgs_) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	return nil
 }
 
-func (p *PutsArgs_) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *PutsCall) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
 	if v, err := iprot.ReadString(ctx); err != nil {
 		return thrift.PrependError("error reading field 1: ", err)
 	} else {
@@ -7566,7 +7479,7 @@ func (p *PutsArgs_) ReadField1(ctx context.Context, iprot thrift.TProtocol) erro
 	return nil
 }
 
-func (p *PutsArgs_) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *PutsCall) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
 	_, size, err := iprot.ReadListBegin(ctx)
 	if err != nil {
 		return thrift.PrependError("error reading list begin: ", err)
@@ -7586,8 +7499,8 @@ func (p *PutsArgs_) ReadField2(ctx context.Context, iprot thrift.TProtocol) erro
 	return nil
 }
 
-func (p *PutsArgs_) Write(ctx context.Context, oprot thrift.TProtocol) error {
-	if err := oprot.WriteStructBegin(ctx, "PutsArgs"); err != nil {
+func (p *PutsCall) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "PutsCall"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
 	}
 	if p != nil {
@@ -7607,7 +7520,7 @@ func (p *PutsArgs_) Write(ctx context.Context, oprot thrift.TProtocol) error {
 	return nil
 }
 
-func (p *PutsArgs_) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *PutsCall) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "table", thrift.STRING, 1); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:table: ", p), err)
 	}
@@ -7620,7 +7533,7 @@ func (p *PutsArgs_) writeField1(ctx context.Context, oprot thrift.TProtocol) (er
 	return err
 }
 
-func (p *PutsArgs_) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *PutsCall) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "puts", thrift.LIST, 2); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:puts: ", p), err)
 	}
@@ -7641,29 +7554,29 @@ func (p *PutsArgs_) writeField2(ctx context.Context, oprot thrift.TProtocol) (er
 	return err
 }
 
-type DeleteArgs_ struct {
+type DeleteCall struct {
 	Table  string  `thrift:"table,1" db:"table" json:"table"`
 	Remove *Delete `thrift:"remove,2,required" db:"remove" json:"remove"`
 }
 
-func (p *DeleteArgs_) GetTable() string {
+func (p *DeleteCall) GetTable() string {
 	return p.Table
 }
 
-var DeleteArgs__Remove_DEFAULT *Delete
+var DeleteCall_Remove_DEFAULT *Delete
 
-func (p *DeleteArgs_) GetRemove() *Delete {
+func (p *DeleteCall) GetRemove() *Delete {
 	if !p.IsSetRemove() {
-		return DeleteArgs__Remove_DEFAULT
+		return DeleteCall_Remove_DEFAULT
 	}
 	return p.Remove
 }
 
-func (p *DeleteArgs_) IsSetRemove() bool {
+func (p *DeleteCall) IsSetRemove() bool {
 	return p.Remove != nil
 }
 
-func (p *DeleteArgs_) Read(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *DeleteCall) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	if _, err := iprot.ReadStructBegin(ctx); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
 	}
@@ -7718,7 +7631,7 @@ func (p *DeleteArgs_) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	return nil
 }
 
-func (p *DeleteArgs_) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *DeleteCall) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
 	if v, err := iprot.ReadString(ctx); err != nil {
 		return thrift.PrependError("error reading field 1: ", err)
 	} else {
@@ -7727,7 +7640,7 @@ func (p *DeleteArgs_) ReadField1(ctx context.Context, iprot thrift.TProtocol) er
 	return nil
 }
 
-func (p *DeleteArgs_) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *DeleteCall) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
 	p.Remove = &Delete{
 		Scope: 1,
 	}
@@ -7737,8 +7650,8 @@ func (p *DeleteArgs_) ReadField2(ctx context.Context, iprot thrift.TProtocol) er
 	return nil
 }
 
-func (p *DeleteArgs_) Write(ctx context.Context, oprot thrift.TProtocol) error {
-	if err := oprot.WriteStructBegin(ctx, "DeleteArgs"); err != nil {
+func (p *DeleteCall) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "DeleteCall"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
 	}
 	if p != nil {
@@ -7758,7 +7671,7 @@ func (p *DeleteArgs_) Write(ctx context.Context, oprot thrift.TProtocol) error {
 	return nil
 }
 
-func (p *DeleteArgs_) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *DeleteCall) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "table", thrift.STRING, 1); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:table: ", p), err)
 	}
@@ -7771,7 +7684,7 @@ func (p *DeleteArgs_) writeField1(ctx context.Context, oprot thrift.TProtocol) (
 	return err
 }
 
-func (p *DeleteArgs_) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *DeleteCall) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "remove", thrift.STRUCT, 2); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:remove: ", p), err)
 	}
@@ -7784,20 +7697,20 @@ func (p *DeleteArgs_) writeField2(ctx context.Context, oprot thrift.TProtocol) (
 	return err
 }
 
-type DeletesArgs_ struct {
+type DeletesCall struct {
 	Table   string    `thrift:"table,1" db:"table" json:"table"`
 	Removes []*Delete `thrift:"removes,2" db:"removes" json:"removes"`
 }
 
-func (p *DeletesArgs_) GetTable() string {
+func (p *DeletesCall) GetTable() string {
 	return p.Table
 }
 
-func (p *DeletesArgs_) GetRemoves() []*Delete {
+func (p *DeletesCall) GetRemoves() []*Delete {
 	return p.Removes
 }
 
-func (p *DeletesArgs_) Read(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *DeletesCall) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	if _, err := iprot.ReadStructBegin(ctx); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
 	}
@@ -7846,7 +7759,7 @@ func (p *DeletesArgs_) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	return nil
 }
 
-func (p *DeletesArgs_) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *DeletesCall) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
 	if v, err := iprot.ReadString(ctx); err != nil {
 		return thrift.PrependError("error reading field 1: ", err)
 	} else {
@@ -7855,7 +7768,7 @@ func (p *DeletesArgs_) ReadField1(ctx context.Context, iprot thrift.TProtocol) e
 	return nil
 }
 
-func (p *DeletesArgs_) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *DeletesCall) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
 	_, size, err := iprot.ReadListBegin(ctx)
 	if err != nil {
 		return thrift.PrependError("error reading list begin: ", err)
@@ -7877,8 +7790,8 @@ func (p *DeletesArgs_) ReadField2(ctx context.Context, iprot thrift.TProtocol) e
 	return nil
 }
 
-func (p *DeletesArgs_) Write(ctx context.Context, oprot thrift.TProtocol) error {
-	if err := oprot.WriteStructBegin(ctx, "DeletesArgs"); err != nil {
+func (p *DeletesCall) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "DeletesCall"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
 	}
 	if p != nil {
@@ -7898,7 +7811,7 @@ func (p *DeletesArgs_) Write(ctx context.Context, oprot thrift.TProtocol) error 
 	return nil
 }
 
-func (p *DeletesArgs_) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *DeletesCall) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "table", thrift.STRING, 1); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:table: ", p), err)
 	}
@@ -7911,7 +7824,7 @@ func (p *DeletesArgs_) writeField1(ctx context.Context, oprot thrift.TProtocol) 
 	return err
 }
 
-func (p *DeletesArgs_) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *DeletesCall) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "removes", thrift.LIST, 2); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:removes: ", p), err)
 	}
@@ -7932,29 +7845,29 @@ func (p *DeletesArgs_) writeField2(ctx context.Context, oprot thrift.TProtocol) 
 	return err
 }
 
-type IncrementArgs_ struct {
+type IncrementCall struct {
 	Table     string     `thrift:"table,1" db:"table" json:"table"`
 	Increment *Increment `thrift:"increment,2,required" db:"increment" json:"increment"`
 }
 
-func (p *IncrementArgs_) GetTable() string {
+func (p *IncrementCall) GetTable() string {
 	return p.Table
 }
 
-var IncrementArgs__Increment_DEFAULT *Increment
+var IncrementCall_Increment_DEFAULT *Increment
 
-func (p *IncrementArgs_) GetIncrement() *Increment {
+func (p *IncrementCall) GetIncrement() *Increment {
 	if !p.IsSetIncrement() {
-		return IncrementArgs__Increment_DEFAULT
+		return IncrementCall_Increment_DEFAULT
 	}
 	return p.Increment
 }
 
-func (p *IncrementArgs_) IsSetIncrement() bool {
+func (p *IncrementCall) IsSetIncrement() bool {
 	return p.Increment != nil
 }
 
-func (p *IncrementArgs_) Read(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *IncrementCall) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	if _, err := iprot.ReadStructBegin(ctx); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
 	}
@@ -8009,7 +7922,7 @@ func (p *IncrementArgs_) Read(ctx context.Context, iprot thrift.TProtocol) error
 	return nil
 }
 
-func (p *IncrementArgs_) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *IncrementCall) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
 	if v, err := iprot.ReadString(ctx); err != nil {
 		return thrift.PrependError("error reading field 1: ", err)
 	} else {
@@ -8018,7 +7931,7 @@ func (p *IncrementArgs_) ReadField1(ctx context.Context, iprot thrift.TProtocol)
 	return nil
 }
 
-func (p *IncrementArgs_) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *IncrementCall) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
 	p.Increment = &Increment{}
 	if err := p.Increment.Read(ctx, iprot); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Increment), err)
@@ -8026,8 +7939,8 @@ func (p *IncrementArgs_) ReadField2(ctx context.Context, iprot thrift.TProtocol)
 	return nil
 }
 
-func (p *IncrementArgs_) Write(ctx context.Context, oprot thrift.TProtocol) error {
-	if err := oprot.WriteStructBegin(ctx, "IncrementArgs"); err != nil {
+func (p *IncrementCall) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "IncrementCall"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
 	}
 	if p != nil {
@@ -8047,7 +7960,7 @@ func (p *IncrementArgs_) Write(ctx context.Context, oprot thrift.TProtocol) erro
 	return nil
 }
 
-func (p *IncrementArgs_) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *IncrementCall) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "table", thrift.STRING, 1); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:table: ", p), err)
 	}
@@ -8060,7 +7973,7 @@ func (p *IncrementArgs_) writeField1(ctx context.Context, oprot thrift.TProtocol
 	return err
 }
 
-func (p *IncrementArgs_) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *IncrementCall) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "increment", thrift.STRUCT, 2); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:increment: ", p), err)
 	}
@@ -8073,29 +7986,29 @@ func (p *IncrementArgs_) writeField2(ctx context.Context, oprot thrift.TProtocol
 	return err
 }
 
-type AppendArgs_ struct {
+type AppendCall struct {
 	Table  string  `thrift:"table,1" db:"table" json:"table"`
 	Append *Append `thrift:"append,2,required" db:"append" json:"append"`
 }
 
-func (p *AppendArgs_) GetTable() string {
+func (p *AppendCall) GetTable() string {
 	return p.Table
 }
 
-var AppendArgs__Append_DEFAULT *Append
+var AppendCall_Append_DEFAULT *Append
 
-func (p *AppendArgs_) GetAppend() *Append {
+func (p *AppendCall) GetAppend() *Append {
 	if !p.IsSetAppend() {
-		return AppendArgs__Append_DEFAULT
+		return AppendCall_Append_DEFAULT
 	}
 	return p.Append
 }
 
-func (p *AppendArgs_) IsSetAppend() bool {
+func (p *AppendCall) IsSetAppend() bool {
 	return p.Append != nil
 }
 
-func (p *AppendArgs_) Read(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *AppendCall) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	if _, err := iprot.ReadStructBegin(ctx); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
 	}
@@ -8150,7 +8063,7 @@ func (p *AppendArgs_) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	return nil
 }
 
-func (p *AppendArgs_) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *AppendCall) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
 	if v, err := iprot.ReadString(ctx); err != nil {
 		return thrift.PrependError("error reading field 1: ", err)
 	} else {
@@ -8159,7 +8072,7 @@ func (p *AppendArgs_) ReadField1(ctx context.Context, iprot thrift.TProtocol) er
 	return nil
 }
 
-func (p *AppendArgs_) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *AppendCall) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
 	p.Append = &Append{}
 	if err := p.Append.Read(ctx, iprot); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Append), err)
@@ -8167,8 +8080,8 @@ func (p *AppendArgs_) ReadField2(ctx context.Context, iprot thrift.TProtocol) er
 	return nil
 }
 
-func (p *AppendArgs_) Write(ctx context.Context, oprot thrift.TProtocol) error {
-	if err := oprot.WriteStructBegin(ctx, "AppendArgs"); err != nil {
+func (p *AppendCall) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "AppendCall"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
 	}
 	if p != nil {
@@ -8188,7 +8101,7 @@ func (p *AppendArgs_) Write(ctx context.Context, oprot thrift.TProtocol) error {
 	return nil
 }
 
-func (p *AppendArgs_) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *AppendCall) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "table", thrift.STRING, 1); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:table: ", p), err)
 	}
@@ -8201,7 +8114,7 @@ func (p *AppendArgs_) writeField1(ctx context.Context, oprot thrift.TProtocol) (
 	return err
 }
 
-func (p *AppendArgs_) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *AppendCall) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "append", thrift.STRUCT, 2); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:append: ", p), err)
 	}
@@ -8214,29 +8127,29 @@ func (p *AppendArgs_) writeField2(ctx context.Context, oprot thrift.TProtocol) (
 	return err
 }
 
-type ChangesArgs_ struct {
+type ChangesCall struct {
 	Table   string   `thrift:"table,1" db:"table" json:"table"`
 	Changes *Changes `thrift:"changes,2,required" db:"changes" json:"changes"`
 }
 
-func (p *ChangesArgs_) GetTable() string {
+func (p *ChangesCall) GetTable() string {
 	return p.Table
 }
 
-var ChangesArgs__Changes_DEFAULT *Changes
+var ChangesCall_Changes_DEFAULT *Changes
 
-func (p *ChangesArgs_) GetChanges() *Changes {
+func (p *ChangesCall) GetChanges() *Changes {
 	if !p.IsSetChanges() {
-		return ChangesArgs__Changes_DEFAULT
+		return ChangesCall_Changes_DEFAULT
 	}
 	return p.Changes
 }
 
-func (p *ChangesArgs_) IsSetChanges() bool {
+func (p *ChangesCall) IsSetChanges() bool {
 	return p.Changes != nil
 }
 
-func (p *ChangesArgs_) Read(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *ChangesCall) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	if _, err := iprot.ReadStructBegin(ctx); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
 	}
@@ -8291,7 +8204,7 @@ func (p *ChangesArgs_) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	return nil
 }
 
-func (p *ChangesArgs_) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *ChangesCall) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
 	if v, err := iprot.ReadString(ctx); err != nil {
 		return thrift.PrependError("error reading field 1: ", err)
 	} else {
@@ -8300,7 +8213,7 @@ func (p *ChangesArgs_) ReadField1(ctx context.Context, iprot thrift.TProtocol) e
 	return nil
 }
 
-func (p *ChangesArgs_) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *ChangesCall) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
 	p.Changes = &Changes{}
 	if err := p.Changes.Read(ctx, iprot); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Changes), err)
@@ -8308,8 +8221,8 @@ func (p *ChangesArgs_) ReadField2(ctx context.Context, iprot thrift.TProtocol) e
 	return nil
 }
 
-func (p *ChangesArgs_) Write(ctx context.Context, oprot thrift.TProtocol) error {
-	if err := oprot.WriteStructBegin(ctx, "ChangesArgs"); err != nil {
+func (p *ChangesCall) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "ChangesCall"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
 	}
 	if p != nil {
@@ -8329,7 +8242,7 @@ func (p *ChangesArgs_) Write(ctx context.Context, oprot thrift.TProtocol) error 
 	return nil
 }
 
-func (p *ChangesArgs_) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *ChangesCall) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "table", thrift.STRING, 1); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:table: ", p), err)
 	}
@@ -8342,7 +8255,7 @@ func (p *ChangesArgs_) writeField1(ctx context.Context, oprot thrift.TProtocol) 
 	return err
 }
 
-func (p *ChangesArgs_) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *ChangesCall) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "changes", thrift.STRUCT, 2); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:changes: ", p), err)
 	}
@@ -8355,7 +8268,7 @@ func (p *ChangesArgs_) writeField2(ctx context.Context, oprot thrift.TProtocol) 
 	return err
 }
 
-type CheckPutArgs_ struct {
+type CheckPutCall struct {
 	Table     string `thrift:"table,1" db:"table" json:"table"`
 	Key       string `thrift:"key,2" db:"key" json:"key"`
 	Family    string `thrift:"family,3" db:"family" json:"family"`
@@ -8364,46 +8277,46 @@ type CheckPutArgs_ struct {
 	Put       *Put   `thrift:"put,6,required" db:"put" json:"put"`
 }
 
-func (p *CheckPutArgs_) GetTable() string {
+func (p *CheckPutCall) GetTable() string {
 	return p.Table
 }
 
-func (p *CheckPutArgs_) GetKey() string {
+func (p *CheckPutCall) GetKey() string {
 	return p.Key
 }
 
-func (p *CheckPutArgs_) GetFamily() string {
+func (p *CheckPutCall) GetFamily() string {
 	return p.Family
 }
 
-func (p *CheckPutArgs_) GetQualifier() string {
+func (p *CheckPutCall) GetQualifier() string {
 	return p.Qualifier
 }
 
-var CheckPutArgs__Value_DEFAULT []byte
+var CheckPutCall_Value_DEFAULT []byte
 
-func (p *CheckPutArgs_) GetValue() []byte {
+func (p *CheckPutCall) GetValue() []byte {
 	return p.Value
 }
 
-var CheckPutArgs__Put_DEFAULT *Put
+var CheckPutCall_Put_DEFAULT *Put
 
-func (p *CheckPutArgs_) GetPut() *Put {
+func (p *CheckPutCall) GetPut() *Put {
 	if !p.IsSetPut() {
-		return CheckPutArgs__Put_DEFAULT
+		return CheckPutCall_Put_DEFAULT
 	}
 	return p.Put
 }
 
-func (p *CheckPutArgs_) IsSetValue() bool {
+func (p *CheckPutCall) IsSetValue() bool {
 	return p.Value != nil
 }
 
-func (p *CheckPutArgs_) IsSetPut() bool {
+func (p *CheckPutCall) IsSetPut() bool {
 	return p.Put != nil
 }
 
-func (p *CheckPutArgs_) Read(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *CheckPutCall) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	if _, err := iprot.ReadStructBegin(ctx); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
 	}
@@ -8498,7 +8411,7 @@ func (p *CheckPutArgs_) Read(ctx context.Context, iprot thrift.TProtocol) error 
 	return nil
 }
 
-func (p *CheckPutArgs_) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *CheckPutCall) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
 	if v, err := iprot.ReadString(ctx); err != nil {
 		return thrift.PrependError("error reading field 1: ", err)
 	} else {
@@ -8507,7 +8420,7 @@ func (p *CheckPutArgs_) ReadField1(ctx context.Context, iprot thrift.TProtocol) 
 	return nil
 }
 
-func (p *CheckPutArgs_) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *CheckPutCall) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
 	if v, err := iprot.ReadString(ctx); err != nil {
 		return thrift.PrependError("error reading field 2: ", err)
 	} else {
@@ -8516,7 +8429,7 @@ func (p *CheckPutArgs_) ReadField2(ctx context.Context, iprot thrift.TProtocol) 
 	return nil
 }
 
-func (p *CheckPutArgs_) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *CheckPutCall) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
 	if v, err := iprot.ReadString(ctx); err != nil {
 		return thrift.PrependError("error reading field 3: ", err)
 	} else {
@@ -8525,7 +8438,7 @@ func (p *CheckPutArgs_) ReadField3(ctx context.Context, iprot thrift.TProtocol) 
 	return nil
 }
 
-func (p *CheckPutArgs_) ReadField4(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *CheckPutCall) ReadField4(ctx context.Context, iprot thrift.TProtocol) error {
 	if v, err := iprot.ReadString(ctx); err != nil {
 		return thrift.PrependError("error reading field 4: ", err)
 	} else {
@@ -8534,7 +8447,7 @@ func (p *CheckPutArgs_) ReadField4(ctx context.Context, iprot thrift.TProtocol) 
 	return nil
 }
 
-func (p *CheckPutArgs_) ReadField5(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *CheckPutCall) ReadField5(ctx context.Context, iprot thrift.TProtocol) error {
 	if v, err := iprot.ReadBinary(ctx); err != nil {
 		return thrift.PrependError("error reading field 5: ", err)
 	} else {
@@ -8543,7 +8456,7 @@ func (p *CheckPutArgs_) ReadField5(ctx context.Context, iprot thrift.TProtocol) 
 	return nil
 }
 
-func (p *CheckPutArgs_) ReadField6(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *CheckPutCall) ReadField6(ctx context.Context, iprot thrift.TProtocol) error {
 	p.Put = &Put{}
 	if err := p.Put.Read(ctx, iprot); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Put), err)
@@ -8551,8 +8464,8 @@ func (p *CheckPutArgs_) ReadField6(ctx context.Context, iprot thrift.TProtocol) 
 	return nil
 }
 
-func (p *CheckPutArgs_) Write(ctx context.Context, oprot thrift.TProtocol) error {
-	if err := oprot.WriteStructBegin(ctx, "CheckPutArgs"); err != nil {
+func (p *CheckPutCall) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "CheckPutCall"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
 	}
 	if p != nil {
@@ -8584,7 +8497,7 @@ func (p *CheckPutArgs_) Write(ctx context.Context, oprot thrift.TProtocol) error
 	return nil
 }
 
-func (p *CheckPutArgs_) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *CheckPutCall) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "table", thrift.STRING, 1); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:table: ", p), err)
 	}
@@ -8597,7 +8510,7 @@ func (p *CheckPutArgs_) writeField1(ctx context.Context, oprot thrift.TProtocol)
 	return err
 }
 
-func (p *CheckPutArgs_) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *CheckPutCall) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "key", thrift.STRING, 2); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:key: ", p), err)
 	}
@@ -8610,7 +8523,7 @@ func (p *CheckPutArgs_) writeField2(ctx context.Context, oprot thrift.TProtocol)
 	return err
 }
 
-func (p *CheckPutArgs_) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *CheckPutCall) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "family", thrift.STRING, 3); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 3:family: ", p), err)
 	}
@@ -8623,7 +8536,7 @@ func (p *CheckPutArgs_) writeField3(ctx context.Context, oprot thrift.TProtocol)
 	return err
 }
 
-func (p *CheckPutArgs_) writeField4(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *CheckPutCall) writeField4(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "qualifier", thrift.STRING, 4); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 4:qualifier: ", p), err)
 	}
@@ -8636,7 +8549,7 @@ func (p *CheckPutArgs_) writeField4(ctx context.Context, oprot thrift.TProtocol)
 	return err
 }
 
-func (p *CheckPutArgs_) writeField5(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *CheckPutCall) writeField5(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if p.IsSetValue() {
 		if err := oprot.WriteFieldBegin(ctx, "value", thrift.STRING, 5); err != nil {
 			return thrift.PrependError(fmt.Sprintf("%T write field begin error 5:value: ", p), err)
@@ -8651,7 +8564,7 @@ func (p *CheckPutArgs_) writeField5(ctx context.Context, oprot thrift.TProtocol)
 	return err
 }
 
-func (p *CheckPutArgs_) writeField6(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *CheckPutCall) writeField6(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "put", thrift.STRUCT, 6); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 6:put: ", p), err)
 	}
@@ -8664,7 +8577,7 @@ func (p *CheckPutArgs_) writeField6(ctx context.Context, oprot thrift.TProtocol)
 	return err
 }
 
-type CheckDeleteArgs_ struct {
+type CheckDeleteCall struct {
 	Table     string  `thrift:"table,1" db:"table" json:"table"`
 	Key       string  `thrift:"key,2" db:"key" json:"key"`
 	Family    string  `thrift:"family,3" db:"family" json:"family"`
@@ -8673,46 +8586,46 @@ type CheckDeleteArgs_ struct {
 	Remove    *Delete `thrift:"remove,6,required" db:"remove" json:"remove"`
 }
 
-func (p *CheckDeleteArgs_) GetTable() string {
+func (p *CheckDeleteCall) GetTable() string {
 	return p.Table
 }
 
-func (p *CheckDeleteArgs_) GetKey() string {
+func (p *CheckDeleteCall) GetKey() string {
 	return p.Key
 }
 
-func (p *CheckDeleteArgs_) GetFamily() string {
+func (p *CheckDeleteCall) GetFamily() string {
 	return p.Family
 }
 
-func (p *CheckDeleteArgs_) GetQualifier() string {
+func (p *CheckDeleteCall) GetQualifier() string {
 	return p.Qualifier
 }
 
-var CheckDeleteArgs__Value_DEFAULT []byte
+var CheckDeleteCall_Value_DEFAULT []byte
 
-func (p *CheckDeleteArgs_) GetValue() []byte {
+func (p *CheckDeleteCall) GetValue() []byte {
 	return p.Value
 }
 
-var CheckDeleteArgs__Remove_DEFAULT *Delete
+var CheckDeleteCall_Remove_DEFAULT *Delete
 
-func (p *CheckDeleteArgs_) GetRemove() *Delete {
+func (p *CheckDeleteCall) GetRemove() *Delete {
 	if !p.IsSetRemove() {
-		return CheckDeleteArgs__Remove_DEFAULT
+		return CheckDeleteCall_Remove_DEFAULT
 	}
 	return p.Remove
 }
 
-func (p *CheckDeleteArgs_) IsSetValue() bool {
+func (p *CheckDeleteCall) IsSetValue() bool {
 	return p.Value != nil
 }
 
-func (p *CheckDeleteArgs_) IsSetRemove() bool {
+func (p *CheckDeleteCall) IsSetRemove() bool {
 	return p.Remove != nil
 }
 
-func (p *CheckDeleteArgs_) Read(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *CheckDeleteCall) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	if _, err := iprot.ReadStructBegin(ctx); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
 	}
@@ -8807,7 +8720,7 @@ func (p *CheckDeleteArgs_) Read(ctx context.Context, iprot thrift.TProtocol) err
 	return nil
 }
 
-func (p *CheckDeleteArgs_) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *CheckDeleteCall) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
 	if v, err := iprot.ReadString(ctx); err != nil {
 		return thrift.PrependError("error reading field 1: ", err)
 	} else {
@@ -8816,7 +8729,7 @@ func (p *CheckDeleteArgs_) ReadField1(ctx context.Context, iprot thrift.TProtoco
 	return nil
 }
 
-func (p *CheckDeleteArgs_) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *CheckDeleteCall) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
 	if v, err := iprot.ReadString(ctx); err != nil {
 		return thrift.PrependError("error reading field 2: ", err)
 	} else {
@@ -8825,7 +8738,7 @@ func (p *CheckDeleteArgs_) ReadField2(ctx context.Context, iprot thrift.TProtoco
 	return nil
 }
 
-func (p *CheckDeleteArgs_) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *CheckDeleteCall) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
 	if v, err := iprot.ReadString(ctx); err != nil {
 		return thrift.PrependError("error reading field 3: ", err)
 	} else {
@@ -8834,7 +8747,7 @@ func (p *CheckDeleteArgs_) ReadField3(ctx context.Context, iprot thrift.TProtoco
 	return nil
 }
 
-func (p *CheckDeleteArgs_) ReadField4(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *CheckDeleteCall) ReadField4(ctx context.Context, iprot thrift.TProtocol) error {
 	if v, err := iprot.ReadString(ctx); err != nil {
 		return thrift.PrependError("error reading field 4: ", err)
 	} else {
@@ -8843,7 +8756,7 @@ func (p *CheckDeleteArgs_) ReadField4(ctx context.Context, iprot thrift.TProtoco
 	return nil
 }
 
-func (p *CheckDeleteArgs_) ReadField5(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *CheckDeleteCall) ReadField5(ctx context.Context, iprot thrift.TProtocol) error {
 	if v, err := iprot.ReadBinary(ctx); err != nil {
 		return thrift.PrependError("error reading field 5: ", err)
 	} else {
@@ -8852,7 +8765,7 @@ func (p *CheckDeleteArgs_) ReadField5(ctx context.Context, iprot thrift.TProtoco
 	return nil
 }
 
-func (p *CheckDeleteArgs_) ReadField6(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *CheckDeleteCall) ReadField6(ctx context.Context, iprot thrift.TProtocol) error {
 	p.Remove = &Delete{
 		Scope: 1,
 	}
@@ -8862,8 +8775,8 @@ func (p *CheckDeleteArgs_) ReadField6(ctx context.Context, iprot thrift.TProtoco
 	return nil
 }
 
-func (p *CheckDeleteArgs_) Write(ctx context.Context, oprot thrift.TProtocol) error {
-	if err := oprot.WriteStructBegin(ctx, "CheckDeleteArgs"); err != nil {
+func (p *CheckDeleteCall) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "CheckDeleteCall"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
 	}
 	if p != nil {
@@ -8895,7 +8808,7 @@ func (p *CheckDeleteArgs_) Write(ctx context.Context, oprot thrift.TProtocol) er
 	return nil
 }
 
-func (p *CheckDeleteArgs_) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *CheckDeleteCall) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "table", thrift.STRING, 1); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:table: ", p), err)
 	}
@@ -8908,7 +8821,7 @@ func (p *CheckDeleteArgs_) writeField1(ctx context.Context, oprot thrift.TProtoc
 	return err
 }
 
-func (p *CheckDeleteArgs_) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *CheckDeleteCall) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "key", thrift.STRING, 2); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:key: ", p), err)
 	}
@@ -8921,7 +8834,7 @@ func (p *CheckDeleteArgs_) writeField2(ctx context.Context, oprot thrift.TProtoc
 	return err
 }
 
-func (p *CheckDeleteArgs_) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *CheckDeleteCall) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "family", thrift.STRING, 3); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 3:family: ", p), err)
 	}
@@ -8934,7 +8847,7 @@ func (p *CheckDeleteArgs_) writeField3(ctx context.Context, oprot thrift.TProtoc
 	return err
 }
 
-func (p *CheckDeleteArgs_) writeField4(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *CheckDeleteCall) writeField4(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "qualifier", thrift.STRING, 4); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 4:qualifier: ", p), err)
 	}
@@ -8947,7 +8860,7 @@ func (p *CheckDeleteArgs_) writeField4(ctx context.Context, oprot thrift.TProtoc
 	return err
 }
 
-func (p *CheckDeleteArgs_) writeField5(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *CheckDeleteCall) writeField5(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if p.IsSetValue() {
 		if err := oprot.WriteFieldBegin(ctx, "value", thrift.STRING, 5); err != nil {
 			return thrift.PrependError(fmt.Sprintf("%T write field begin error 5:value: ", p), err)
@@ -8962,7 +8875,7 @@ func (p *CheckDeleteArgs_) writeField5(ctx context.Context, oprot thrift.TProtoc
 	return err
 }
 
-func (p *CheckDeleteArgs_) writeField6(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *CheckDeleteCall) writeField6(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "remove", thrift.STRUCT, 6); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 6:remove: ", p), err)
 	}
@@ -8975,7 +8888,7 @@ func (p *CheckDeleteArgs_) writeField6(ctx context.Context, oprot thrift.TProtoc
 	return err
 }
 
-type CheckChangesArgs_ struct {
+type CheckChangesCall struct {
 	Table      string   `thrift:"table,1" db:"table" json:"table"`
 	Key        string   `thrift:"key,2" db:"key" json:"key"`
 	Family     string   `thrift:"family,3" db:"family" json:"family"`
@@ -8985,44 +8898,44 @@ type CheckChangesArgs_ struct {
 	Changes    *Changes `thrift:"changes,7,required" db:"changes" json:"changes"`
 }
 
-func (p *CheckChangesArgs_) GetTable() string {
+func (p *CheckChangesCall) GetTable() string {
 	return p.Table
 }
 
-func (p *CheckChangesArgs_) GetKey() string {
+func (p *CheckChangesCall) GetKey() string {
 	return p.Key
 }
 
-func (p *CheckChangesArgs_) GetFamily() string {
+func (p *CheckChangesCall) GetFamily() string {
 	return p.Family
 }
 
-func (p *CheckChangesArgs_) GetQualifier() string {
+func (p *CheckChangesCall) GetQualifier() string {
 	return p.Qualifier
 }
 
-func (p *CheckChangesArgs_) GetComparison() int32 {
+func (p *CheckChangesCall) GetComparison() int32 {
 	return p.Comparison
 }
 
-func (p *CheckChangesArgs_) GetValue() []byte {
+func (p *CheckChangesCall) GetValue() []byte {
 	return p.Value
 }
 
-var CheckChangesArgs__Changes_DEFAULT *Changes
+var CheckChangesCall_Changes_DEFAULT *Changes
 
-func (p *CheckChangesArgs_) GetChanges() *Changes {
+func (p *CheckChangesCall) GetChanges() *Changes {
 	if !p.IsSetChanges() {
-		return CheckChangesArgs__Changes_DEFAULT
+		return CheckChangesCall_Changes_DEFAULT
 	}
 	return p.Changes
 }
 
-func (p *CheckChangesArgs_) IsSetChanges() bool {
+func (p *CheckChangesCall) IsSetChanges() bool {
 	return p.Changes != nil
 }
 
-func (p *CheckChangesArgs_) Read(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *CheckChangesCall) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	if _, err := iprot.ReadStructBegin(ctx); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
 	}
@@ -9132,7 +9045,7 @@ func (p *CheckChangesArgs_) Read(ctx context.Context, iprot thrift.TProtocol) er
 	return nil
 }
 
-func (p *CheckChangesArgs_) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *CheckChangesCall) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
 	if v, err := iprot.ReadString(ctx); err != nil {
 		return thrift.PrependError("error reading field 1: ", err)
 	} else {
@@ -9141,7 +9054,7 @@ func (p *CheckChangesArgs_) ReadField1(ctx context.Context, iprot thrift.TProtoc
 	return nil
 }
 
-func (p *CheckChangesArgs_) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *CheckChangesCall) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
 	if v, err := iprot.ReadString(ctx); err != nil {
 		return thrift.PrependError("error reading field 2: ", err)
 	} else {
@@ -9150,7 +9063,7 @@ func (p *CheckChangesArgs_) ReadField2(ctx context.Context, iprot thrift.TProtoc
 	return nil
 }
 
-func (p *CheckChangesArgs_) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *CheckChangesCall) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
 	if v, err := iprot.ReadString(ctx); err != nil {
 		return thrift.PrependError("error reading field 3: ", err)
 	} else {
@@ -9159,7 +9072,7 @@ func (p *CheckChangesArgs_) ReadField3(ctx context.Context, iprot thrift.TProtoc
 	return nil
 }
 
-func (p *CheckChangesArgs_) ReadField4(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *CheckChangesCall) ReadField4(ctx context.Context, iprot thrift.TProtocol) error {
 	if v, err := iprot.ReadString(ctx); err != nil {
 		return thrift.PrependError("error reading field 4: ", err)
 	} else {
@@ -9168,7 +9081,7 @@ func (p *CheckChangesArgs_) ReadField4(ctx context.Context, iprot thrift.TProtoc
 	return nil
 }
 
-func (p *CheckChangesArgs_) ReadField5(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *CheckChangesCall) ReadField5(ctx context.Context, iprot thrift.TProtocol) error {
 	if v, err := iprot.ReadI32(ctx); err != nil {
 		return thrift.PrependError("error reading field 5: ", err)
 	} else {
@@ -9177,7 +9090,7 @@ func (p *CheckChangesArgs_) ReadField5(ctx context.Context, iprot thrift.TProtoc
 	return nil
 }
 
-func (p *CheckChangesArgs_) ReadField6(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *CheckChangesCall) ReadField6(ctx context.Context, iprot thrift.TProtocol) error {
 	if v, err := iprot.ReadBinary(ctx); err != nil {
 		return thrift.PrependError("error reading field 6: ", err)
 	} else {
@@ -9186,7 +9099,7 @@ func (p *CheckChangesArgs_) ReadField6(ctx context.Context, iprot thrift.TProtoc
 	return nil
 }
 
-func (p *CheckChangesArgs_) ReadField7(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *CheckChangesCall) ReadField7(ctx context.Context, iprot thrift.TProtocol) error {
 	p.Changes = &Changes{}
 	if err := p.Changes.Read(ctx, iprot); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Changes), err)
@@ -9194,8 +9107,8 @@ func (p *CheckChangesArgs_) ReadField7(ctx context.Context, iprot thrift.TProtoc
 	return nil
 }
 
-func (p *CheckChangesArgs_) Write(ctx context.Context, oprot thrift.TProtocol) error {
-	if err := oprot.WriteStructBegin(ctx, "CheckChangesArgs"); err != nil {
+func (p *CheckChangesCall) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "CheckChangesCall"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
 	}
 	if p != nil {
@@ -9230,7 +9143,7 @@ func (p *CheckChangesArgs_) Write(ctx context.Context, oprot thrift.TProtocol) e
 	return nil
 }
 
-func (p *CheckChangesArgs_) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *CheckChangesCall) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "table", thrift.STRING, 1); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:table: ", p), err)
 	}
@@ -9243,7 +9156,7 @@ func (p *CheckChangesArgs_) writeField1(ctx context.Context, oprot thrift.TProto
 	return err
 }
 
-func (p *CheckChangesArgs_) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *CheckChangesCall) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "key", thrift.STRING, 2); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:key: ", p), err)
 	}
@@ -9256,7 +9169,7 @@ func (p *CheckChangesArgs_) writeField2(ctx context.Context, oprot thrift.TProto
 	return err
 }
 
-func (p *CheckChangesArgs_) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *CheckChangesCall) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "family", thrift.STRING, 3); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 3:family: ", p), err)
 	}
@@ -9269,7 +9182,7 @@ func (p *CheckChangesArgs_) writeField3(ctx context.Context, oprot thrift.TProto
 	return err
 }
 
-func (p *CheckChangesArgs_) writeField4(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *CheckChangesCall) writeField4(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "qualifier", thrift.STRING, 4); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 4:qualifier: ", p), err)
 	}
@@ -9282,7 +9195,7 @@ func (p *CheckChangesArgs_) writeField4(ctx context.Context, oprot thrift.TProto
 	return err
 }
 
-func (p *CheckChangesArgs_) writeField5(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *CheckChangesCall) writeField5(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "comparison", thrift.I32, 5); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 5:comparison: ", p), err)
 	}
@@ -9295,7 +9208,7 @@ func (p *CheckChangesArgs_) writeField5(ctx context.Context, oprot thrift.TProto
 	return err
 }
 
-func (p *CheckChangesArgs_) writeField6(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *CheckChangesCall) writeField6(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "value", thrift.STRING, 6); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 6:value: ", p), err)
 	}
@@ -9308,7 +9221,7 @@ func (p *CheckChangesArgs_) writeField6(ctx context.Context, oprot thrift.TProto
 	return err
 }
 
-func (p *CheckChangesArgs_) writeField7(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *CheckChangesCall) writeField7(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "changes", thrift.STRUCT, 7); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 7:changes: ", p), err)
 	}
@@ -9321,43 +9234,43 @@ func (p *CheckChangesArgs_) writeField7(ctx context.Context, oprot thrift.TProto
 	return err
 }
 
-type ScanArgs_ struct {
+type ScanCall struct {
 	Table string `thrift:"table,1" db:"table" json:"table"`
 	Scan  *Scan  `thrift:"scan,2,required" db:"scan" json:"scan"`
 	Rows  *int32 `thrift:"rows,3" db:"rows" json:"rows,omitempty"`
 }
 
-func (p *ScanArgs_) GetTable() string {
+func (p *ScanCall) GetTable() string {
 	return p.Table
 }
 
-var ScanArgs__Scan_DEFAULT *Scan
+var ScanCall_Scan_DEFAULT *Scan
 
-func (p *ScanArgs_) GetScan() *Scan {
+func (p *ScanCall) GetScan() *Scan {
 	if !p.IsSetScan() {
-		return ScanArgs__Scan_DEFAULT
+		return ScanCall_Scan_DEFAULT
 	}
 	return p.Scan
 }
 
-var ScanArgs__Rows_DEFAULT int32
+var ScanCall_Rows_DEFAULT int32
 
-func (p *ScanArgs_) GetRows() int32 {
+func (p *ScanCall) GetRows() int32 {
 	if !p.IsSetRows() {
-		return ScanArgs__Rows_DEFAULT
+		return ScanCall_Rows_DEFAULT
 	}
 	return *p.Rows
 }
 
-func (p *ScanArgs_) IsSetScan() bool {
+func (p *ScanCall) IsSetScan() bool {
 	return p.Scan != nil
 }
 
-func (p *ScanArgs_) IsSetRows() bool {
+func (p *ScanCall) IsSetRows() bool {
 	return p.Rows != nil
 }
 
-func (p *ScanArgs_) Read(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *ScanCall) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	if _, err := iprot.ReadStructBegin(ctx); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
 	}
@@ -9422,7 +9335,7 @@ func (p *ScanArgs_) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	return nil
 }
 
-func (p *ScanArgs_) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *ScanCall) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
 	if v, err := iprot.ReadString(ctx); err != nil {
 		return thrift.PrependError("error reading field 1: ", err)
 	} else {
@@ -9431,7 +9344,7 @@ func (p *ScanArgs_) ReadField1(ctx context.Context, iprot thrift.TProtocol) erro
 	return nil
 }
 
-func (p *ScanArgs_) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *ScanCall) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
 	p.Scan = &Scan{}
 	if err := p.Scan.Read(ctx, iprot); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Scan), err)
@@ -9439,7 +9352,7 @@ func (p *ScanArgs_) ReadField2(ctx context.Context, iprot thrift.TProtocol) erro
 	return nil
 }
 
-func (p *ScanArgs_) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *ScanCall) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
 	if v, err := iprot.ReadI32(ctx); err != nil {
 		return thrift.PrependError("error reading field 3: ", err)
 	} else {
@@ -9448,8 +9361,8 @@ func (p *ScanArgs_) ReadField3(ctx context.Context, iprot thrift.TProtocol) erro
 	return nil
 }
 
-func (p *ScanArgs_) Write(ctx context.Context, oprot thrift.TProtocol) error {
-	if err := oprot.WriteStructBegin(ctx, "ScanArgs"); err != nil {
+func (p *ScanCall) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "ScanCall"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
 	}
 	if p != nil {
@@ -9472,7 +9385,7 @@ func (p *ScanArgs_) Write(ctx context.Context, oprot thrift.TProtocol) error {
 	return nil
 }
 
-func (p *ScanArgs_) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *ScanCall) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "table", thrift.STRING, 1); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:table: ", p), err)
 	}
@@ -9485,7 +9398,7 @@ func (p *ScanArgs_) writeField1(ctx context.Context, oprot thrift.TProtocol) (er
 	return err
 }
 
-func (p *ScanArgs_) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *ScanCall) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "scan", thrift.STRUCT, 2); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:scan: ", p), err)
 	}
@@ -9498,7 +9411,7 @@ func (p *ScanArgs_) writeField2(ctx context.Context, oprot thrift.TProtocol) (er
 	return err
 }
 
-func (p *ScanArgs_) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *ScanCall) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if p.IsSetRows() {
 		if err := oprot.WriteFieldBegin(ctx, "rows", thrift.I32, 3); err != nil {
 			return thrift.PrependError(fmt.Sprintf("%T write field begin error 3:rows: ", p), err)
@@ -9513,24 +9426,24 @@ func (p *ScanArgs_) writeField3(ctx context.Context, oprot thrift.TProtocol) (er
 	return err
 }
 
-type TableArgs_ struct {
+type TableCall struct {
 	Table *TableName `thrift:"table,1,required" db:"table" json:"table"`
 }
 
-var TableArgs__Table_DEFAULT *TableName
+var TableCall_Table_DEFAULT *TableName
 
-func (p *TableArgs_) GetTable() *TableName {
+func (p *TableCall) GetTable() *TableName {
 	if !p.IsSetTable() {
-		return TableArgs__Table_DEFAULT
+		return TableCall_Table_DEFAULT
 	}
 	return p.Table
 }
 
-func (p *TableArgs_) IsSetTable() bool {
+func (p *TableCall) IsSetTable() bool {
 	return p.Table != nil
 }
 
-func (p *TableArgs_) Read(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *TableCall) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	if _, err := iprot.ReadStructBegin(ctx); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
 	}
@@ -9575,7 +9488,7 @@ func (p *TableArgs_) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	return nil
 }
 
-func (p *TableArgs_) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *TableCall) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
 	p.Table = &TableName{}
 	if err := p.Table.Read(ctx, iprot); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Table), err)
@@ -9583,8 +9496,8 @@ func (p *TableArgs_) ReadField1(ctx context.Context, iprot thrift.TProtocol) err
 	return nil
 }
 
-func (p *TableArgs_) Write(ctx context.Context, oprot thrift.TProtocol) error {
-	if err := oprot.WriteStructBegin(ctx, "TableArgs"); err != nil {
+func (p *TableCall) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "TableCall"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
 	}
 	if p != nil {
@@ -9601,7 +9514,7 @@ func (p *TableArgs_) Write(ctx context.Context, oprot thrift.TProtocol) error {
 	return nil
 }
 
-func (p *TableArgs_) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *TableCall) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "table", thrift.STRUCT, 1); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:table: ", p), err)
 	}
@@ -9614,15 +9527,15 @@ func (p *TableArgs_) writeField1(ctx context.Context, oprot thrift.TProtocol) (e
 	return err
 }
 
-type TablesArgs_ struct {
+type TablesCall struct {
 	Tables []*TableName `thrift:"tables,1" db:"tables" json:"tables"`
 }
 
-func (p *TablesArgs_) GetTables() []*TableName {
+func (p *TablesCall) GetTables() []*TableName {
 	return p.Tables
 }
 
-func (p *TablesArgs_) Read(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *TablesCall) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	if _, err := iprot.ReadStructBegin(ctx); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
 	}
@@ -9661,7 +9574,7 @@ func (p *TablesArgs_) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	return nil
 }
 
-func (p *TablesArgs_) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *TablesCall) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
 	_, size, err := iprot.ReadListBegin(ctx)
 	if err != nil {
 		return thrift.PrependError("error reading list begin: ", err)
@@ -9681,8 +9594,8 @@ func (p *TablesArgs_) ReadField1(ctx context.Context, iprot thrift.TProtocol) er
 	return nil
 }
 
-func (p *TablesArgs_) Write(ctx context.Context, oprot thrift.TProtocol) error {
-	if err := oprot.WriteStructBegin(ctx, "TablesArgs"); err != nil {
+func (p *TablesCall) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "TablesCall"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
 	}
 	if p != nil {
@@ -9699,7 +9612,7 @@ func (p *TablesArgs_) Write(ctx context.Context, oprot thrift.TProtocol) error {
 	return nil
 }
 
-func (p *TablesArgs_) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *TablesCall) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "tables", thrift.LIST, 1); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:tables: ", p), err)
 	}
@@ -9720,29 +9633,29 @@ func (p *TablesArgs_) writeField1(ctx context.Context, oprot thrift.TProtocol) (
 	return err
 }
 
-type PatternArgs_ struct {
+type PatternCall struct {
 	Pattern    *string `thrift:"pattern,1" db:"pattern" json:"pattern,omitempty"`
 	WithSystem bool    `thrift:"withSystem,2" db:"withSystem" json:"withSystem"`
 }
 
-var PatternArgs__Pattern_DEFAULT string
+var PatternCall_Pattern_DEFAULT string
 
-func (p *PatternArgs_) GetPattern() string {
+func (p *PatternCall) GetPattern() string {
 	if !p.IsSetPattern() {
-		return PatternArgs__Pattern_DEFAULT
+		return PatternCall_Pattern_DEFAULT
 	}
 	return *p.Pattern
 }
 
-func (p *PatternArgs_) GetWithSystem() bool {
+func (p *PatternCall) GetWithSystem() bool {
 	return p.WithSystem
 }
 
-func (p *PatternArgs_) IsSetPattern() bool {
+func (p *PatternCall) IsSetPattern() bool {
 	return p.Pattern != nil
 }
 
-func (p *PatternArgs_) Read(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *PatternCall) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	if _, err := iprot.ReadStructBegin(ctx); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
 	}
@@ -9791,7 +9704,7 @@ func (p *PatternArgs_) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	return nil
 }
 
-func (p *PatternArgs_) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *PatternCall) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
 	if v, err := iprot.ReadString(ctx); err != nil {
 		return thrift.PrependError("error reading field 1: ", err)
 	} else {
@@ -9800,7 +9713,7 @@ func (p *PatternArgs_) ReadField1(ctx context.Context, iprot thrift.TProtocol) e
 	return nil
 }
 
-func (p *PatternArgs_) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *PatternCall) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
 	if v, err := iprot.ReadBool(ctx); err != nil {
 		return thrift.PrependError("error reading field 2: ", err)
 	} else {
@@ -9809,8 +9722,8 @@ func (p *PatternArgs_) ReadField2(ctx context.Context, iprot thrift.TProtocol) e
 	return nil
 }
 
-func (p *PatternArgs_) Write(ctx context.Context, oprot thrift.TProtocol) error {
-	if err := oprot.WriteStructBegin(ctx, "PatternArgs"); err != nil {
+func (p *PatternCall) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "PatternCall"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
 	}
 	if p != nil {
@@ -9830,7 +9743,7 @@ func (p *PatternArgs_) Write(ctx context.Context, oprot thrift.TProtocol) error 
 	return nil
 }
 
-func (p *PatternArgs_) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *PatternCall) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if p.IsSetPattern() {
 		if err := oprot.WriteFieldBegin(ctx, "pattern", thrift.STRING, 1); err != nil {
 			return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:pattern: ", p), err)
@@ -9845,7 +9758,7 @@ func (p *PatternArgs_) writeField1(ctx context.Context, oprot thrift.TProtocol) 
 	return err
 }
 
-func (p *PatternArgs_) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *PatternCall) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "withSystem", thrift.BOOL, 2); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:withSystem: ", p), err)
 	}
@@ -9858,35 +9771,35 @@ func (p *PatternArgs_) writeField2(ctx context.Context, oprot thrift.TProtocol) 
 	return err
 }
 
-type SchemaArgs_ struct {
+type SchemaCall struct {
 	Schema    *Schema  `thrift:"schema,1,required" db:"schema" json:"schema"`
 	SplitKeys []string `thrift:"splitKeys,2" db:"splitKeys" json:"splitKeys,omitempty"`
 }
 
-var SchemaArgs__Schema_DEFAULT *Schema
+var SchemaCall_Schema_DEFAULT *Schema
 
-func (p *SchemaArgs_) GetSchema() *Schema {
+func (p *SchemaCall) GetSchema() *Schema {
 	if !p.IsSetSchema() {
-		return SchemaArgs__Schema_DEFAULT
+		return SchemaCall_Schema_DEFAULT
 	}
 	return p.Schema
 }
 
-var SchemaArgs__SplitKeys_DEFAULT []string
+var SchemaCall_SplitKeys_DEFAULT []string
 
-func (p *SchemaArgs_) GetSplitKeys() []string {
+func (p *SchemaCall) GetSplitKeys() []string {
 	return p.SplitKeys
 }
 
-func (p *SchemaArgs_) IsSetSchema() bool {
+func (p *SchemaCall) IsSetSchema() bool {
 	return p.Schema != nil
 }
 
-func (p *SchemaArgs_) IsSetSplitKeys() bool {
+func (p *SchemaCall) IsSetSplitKeys() bool {
 	return p.SplitKeys != nil
 }
 
-func (p *SchemaArgs_) Read(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *SchemaCall) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	if _, err := iprot.ReadStructBegin(ctx); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
 	}
@@ -9941,7 +9854,7 @@ func (p *SchemaArgs_) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	return nil
 }
 
-func (p *SchemaArgs_) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *SchemaCall) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
 	p.Schema = &Schema{}
 	if err := p.Schema.Read(ctx, iprot); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Schema), err)
@@ -9949,7 +9862,7 @@ func (p *SchemaArgs_) ReadField1(ctx context.Context, iprot thrift.TProtocol) er
 	return nil
 }
 
-func (p *SchemaArgs_) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *SchemaCall) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
 	_, size, err := iprot.ReadListBegin(ctx)
 	if err != nil {
 		return thrift.PrependError("error reading list begin: ", err)
@@ -9971,8 +9884,8 @@ func (p *SchemaArgs_) ReadField2(ctx context.Context, iprot thrift.TProtocol) er
 	return nil
 }
 
-func (p *SchemaArgs_) Write(ctx context.Context, oprot thrift.TProtocol) error {
-	if err := oprot.WriteStructBegin(ctx, "SchemaArgs"); err != nil {
+func (p *SchemaCall) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "SchemaCall"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
 	}
 	if p != nil {
@@ -9992,7 +9905,7 @@ func (p *SchemaArgs_) Write(ctx context.Context, oprot thrift.TProtocol) error {
 	return nil
 }
 
-func (p *SchemaArgs_) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *SchemaCall) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "schema", thrift.STRUCT, 1); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:schema: ", p), err)
 	}
@@ -10005,7 +9918,7 @@ func (p *SchemaArgs_) writeField1(ctx context.Context, oprot thrift.TProtocol) (
 	return err
 }
 
-func (p *SchemaArgs_) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *SchemaCall) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if p.IsSetSplitKeys() {
 		if err := oprot.WriteFieldBegin(ctx, "splitKeys", thrift.LIST, 2); err != nil {
 			return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:splitKeys: ", p), err)
@@ -10028,29 +9941,29 @@ func (p *SchemaArgs_) writeField2(ctx context.Context, oprot thrift.TProtocol) (
 	return err
 }
 
-type SplitsArgs_ struct {
+type SplitsCall struct {
 	Table     *TableName `thrift:"table,1,required" db:"table" json:"table"`
 	SplitKeys []string   `thrift:"splitKeys,2" db:"splitKeys" json:"splitKeys"`
 }
 
-var SplitsArgs__Table_DEFAULT *TableName
+var SplitsCall_Table_DEFAULT *TableName
 
-func (p *SplitsArgs_) GetTable() *TableName {
+func (p *SplitsCall) GetTable() *TableName {
 	if !p.IsSetTable() {
-		return SplitsArgs__Table_DEFAULT
+		return SplitsCall_Table_DEFAULT
 	}
 	return p.Table
 }
 
-func (p *SplitsArgs_) GetSplitKeys() []string {
+func (p *SplitsCall) GetSplitKeys() []string {
 	return p.SplitKeys
 }
 
-func (p *SplitsArgs_) IsSetTable() bool {
+func (p *SplitsCall) IsSetTable() bool {
 	return p.Table != nil
 }
 
-func (p *SplitsArgs_) Read(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *SplitsCall) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	if _, err := iprot.ReadStructBegin(ctx); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
 	}
@@ -10105,7 +10018,7 @@ func (p *SplitsArgs_) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	return nil
 }
 
-func (p *SplitsArgs_) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *SplitsCall) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
 	p.Table = &TableName{}
 	if err := p.Table.Read(ctx, iprot); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Table), err)
@@ -10113,7 +10026,7 @@ func (p *SplitsArgs_) ReadField1(ctx context.Context, iprot thrift.TProtocol) er
 	return nil
 }
 
-func (p *SplitsArgs_) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *SplitsCall) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
 	_, size, err := iprot.ReadListBegin(ctx)
 	if err != nil {
 		return thrift.PrependError("error reading list begin: ", err)
@@ -10135,8 +10048,8 @@ func (p *SplitsArgs_) ReadField2(ctx context.Context, iprot thrift.TProtocol) er
 	return nil
 }
 
-func (p *SplitsArgs_) Write(ctx context.Context, oprot thrift.TProtocol) error {
-	if err := oprot.WriteStructBegin(ctx, "SplitsArgs"); err != nil {
+func (p *SplitsCall) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "SplitsCall"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
 	}
 	if p != nil {
@@ -10156,7 +10069,7 @@ func (p *SplitsArgs_) Write(ctx context.Context, oprot thrift.TProtocol) error {
 	return nil
 }
 
-func (p *SplitsArgs_) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *SplitsCall) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "table", thrift.STRUCT, 1); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:table: ", p), err)
 	}
@@ -10169,7 +10082,7 @@ func (p *SplitsArgs_) writeField1(ctx context.Context, oprot thrift.TProtocol) (
 	return err
 }
 
-func (p *SplitsArgs_) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *SplitsCall) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "splitKeys", thrift.LIST, 2); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:splitKeys: ", p), err)
 	}
@@ -10190,29 +10103,29 @@ func (p *SplitsArgs_) writeField2(ctx context.Context, oprot thrift.TProtocol) (
 	return err
 }
 
-type TruncateArgs_ struct {
+type TruncateCall struct {
 	Table      *TableName `thrift:"table,1,required" db:"table" json:"table"`
 	KeepSplits bool       `thrift:"keepSplits,2" db:"keepSplits" json:"keepSplits"`
 }
 
-var TruncateArgs__Table_DEFAULT *TableName
+var TruncateCall_Table_DEFAULT *TableName
 
-func (p *TruncateArgs_) GetTable() *TableName {
+func (p *TruncateCall) GetTable() *TableName {
 	if !p.IsSetTable() {
-		return TruncateArgs__Table_DEFAULT
+		return TruncateCall_Table_DEFAULT
 	}
 	return p.Table
 }
 
-func (p *TruncateArgs_) GetKeepSplits() bool {
+func (p *TruncateCall) GetKeepSplits() bool {
 	return p.KeepSplits
 }
 
-func (p *TruncateArgs_) IsSetTable() bool {
+func (p *TruncateCall) IsSetTable() bool {
 	return p.Table != nil
 }
 
-func (p *TruncateArgs_) Read(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *TruncateCall) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	if _, err := iprot.ReadStructBegin(ctx); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
 	}
@@ -10267,7 +10180,7 @@ func (p *TruncateArgs_) Read(ctx context.Context, iprot thrift.TProtocol) error 
 	return nil
 }
 
-func (p *TruncateArgs_) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *TruncateCall) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
 	p.Table = &TableName{}
 	if err := p.Table.Read(ctx, iprot); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Table), err)
@@ -10275,7 +10188,7 @@ func (p *TruncateArgs_) ReadField1(ctx context.Context, iprot thrift.TProtocol) 
 	return nil
 }
 
-func (p *TruncateArgs_) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *TruncateCall) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
 	if v, err := iprot.ReadBool(ctx); err != nil {
 		return thrift.PrependError("error reading field 2: ", err)
 	} else {
@@ -10284,8 +10197,8 @@ func (p *TruncateArgs_) ReadField2(ctx context.Context, iprot thrift.TProtocol) 
 	return nil
 }
 
-func (p *TruncateArgs_) Write(ctx context.Context, oprot thrift.TProtocol) error {
-	if err := oprot.WriteStructBegin(ctx, "TruncateArgs"); err != nil {
+func (p *TruncateCall) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "TruncateCall"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
 	}
 	if p != nil {
@@ -10305,7 +10218,7 @@ func (p *TruncateArgs_) Write(ctx context.Context, oprot thrift.TProtocol) error
 	return nil
 }
 
-func (p *TruncateArgs_) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *TruncateCall) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "table", thrift.STRUCT, 1); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:table: ", p), err)
 	}
@@ -10318,7 +10231,7 @@ func (p *TruncateArgs_) writeField1(ctx context.Context, oprot thrift.TProtocol)
 	return err
 }
 
-func (p *TruncateArgs_) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *TruncateCall) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "keepSplits", thrift.BOOL, 2); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:keepSplits: ", p), err)
 	}
@@ -10331,38 +10244,38 @@ func (p *TruncateArgs_) writeField2(ctx context.Context, oprot thrift.TProtocol)
 	return err
 }
 
-type FamilyArgs_ struct {
+type FamilyCall struct {
 	Table  *TableName `thrift:"table,1,required" db:"table" json:"table"`
 	Family *Family    `thrift:"family,2,required" db:"family" json:"family"`
 }
 
-var FamilyArgs__Table_DEFAULT *TableName
+var FamilyCall_Table_DEFAULT *TableName
 
-func (p *FamilyArgs_) GetTable() *TableName {
+func (p *FamilyCall) GetTable() *TableName {
 	if !p.IsSetTable() {
-		return FamilyArgs__Table_DEFAULT
+		return FamilyCall_Table_DEFAULT
 	}
 	return p.Table
 }
 
-var FamilyArgs__Family_DEFAULT *Family
+var FamilyCall_Family_DEFAULT *Family
 
-func (p *FamilyArgs_) GetFamily() *Family {
+func (p *FamilyCall) GetFamily() *Family {
 	if !p.IsSetFamily() {
-		return FamilyArgs__Family_DEFAULT
+		return FamilyCall_Family_DEFAULT
 	}
 	return p.Family
 }
 
-func (p *FamilyArgs_) IsSetTable() bool {
+func (p *FamilyCall) IsSetTable() bool {
 	return p.Table != nil
 }
 
-func (p *FamilyArgs_) IsSetFamily() bool {
+func (p *FamilyCall) IsSetFamily() bool {
 	return p.Family != nil
 }
 
-func (p *FamilyArgs_) Read(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *FamilyCall) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	if _, err := iprot.ReadStructBegin(ctx); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
 	}
@@ -10422,7 +10335,7 @@ func (p *FamilyArgs_) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	return nil
 }
 
-func (p *FamilyArgs_) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *FamilyCall) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
 	p.Table = &TableName{}
 	if err := p.Table.Read(ctx, iprot); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Table), err)
@@ -10430,7 +10343,7 @@ func (p *FamilyArgs_) ReadField1(ctx context.Context, iprot thrift.TProtocol) er
 	return nil
 }
 
-func (p *FamilyArgs_) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *FamilyCall) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
 	p.Family = &Family{}
 	if err := p.Family.Read(ctx, iprot); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Family), err)
@@ -10438,8 +10351,8 @@ func (p *FamilyArgs_) ReadField2(ctx context.Context, iprot thrift.TProtocol) er
 	return nil
 }
 
-func (p *FamilyArgs_) Write(ctx context.Context, oprot thrift.TProtocol) error {
-	if err := oprot.WriteStructBegin(ctx, "FamilyArgs"); err != nil {
+func (p *FamilyCall) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "FamilyCall"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
 	}
 	if p != nil {
@@ -10459,7 +10372,7 @@ func (p *FamilyArgs_) Write(ctx context.Context, oprot thrift.TProtocol) error {
 	return nil
 }
 
-func (p *FamilyArgs_) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *FamilyCall) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "table", thrift.STRUCT, 1); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:table: ", p), err)
 	}
@@ -10472,7 +10385,7 @@ func (p *FamilyArgs_) writeField1(ctx context.Context, oprot thrift.TProtocol) (
 	return err
 }
 
-func (p *FamilyArgs_) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *FamilyCall) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "family", thrift.STRUCT, 2); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:family: ", p), err)
 	}
@@ -10485,29 +10398,29 @@ func (p *FamilyArgs_) writeField2(ctx context.Context, oprot thrift.TProtocol) (
 	return err
 }
 
-type FamilyNameArgs_ struct {
+type FamilyNameCall struct {
 	Table  *TableName `thrift:"table,1,required" db:"table" json:"table"`
 	Family string     `thrift:"family,2" db:"family" json:"family"`
 }
 
-var FamilyNameArgs__Table_DEFAULT *TableName
+var FamilyNameCall_Table_DEFAULT *TableName
 
-func (p *FamilyNameArgs_) GetTable() *TableName {
+func (p *FamilyNameCall) GetTable() *TableName {
 	if !p.IsSetTable() {
-		return FamilyNameArgs__Table_DEFAULT
+		return FamilyNameCall_Table_DEFAULT
 	}
 	return p.Table
 }
 
-func (p *FamilyNameArgs_) GetFamily() string {
+func (p *FamilyNameCall) GetFamily() string {
 	return p.Family
 }
 
-func (p *FamilyNameArgs_) IsSetTable() bool {
+func (p *FamilyNameCall) IsSetTable() bool {
 	return p.Table != nil
 }
 
-func (p *FamilyNameArgs_) Read(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *FamilyNameCall) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	if _, err := iprot.ReadStructBegin(ctx); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
 	}
@@ -10562,7 +10475,7 @@ func (p *FamilyNameArgs_) Read(ctx context.Context, iprot thrift.TProtocol) erro
 	return nil
 }
 
-func (p *FamilyNameArgs_) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *FamilyNameCall) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
 	p.Table = &TableName{}
 	if err := p.Table.Read(ctx, iprot); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Table), err)
@@ -10570,7 +10483,7 @@ func (p *FamilyNameArgs_) ReadField1(ctx context.Context, iprot thrift.TProtocol
 	return nil
 }
 
-func (p *FamilyNameArgs_) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *FamilyNameCall) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
 	if v, err := iprot.ReadString(ctx); err != nil {
 		return thrift.PrependError("error reading field 2: ", err)
 	} else {
@@ -10579,8 +10492,8 @@ func (p *FamilyNameArgs_) ReadField2(ctx context.Context, iprot thrift.TProtocol
 	return nil
 }
 
-func (p *FamilyNameArgs_) Write(ctx context.Context, oprot thrift.TProtocol) error {
-	if err := oprot.WriteStructBegin(ctx, "FamilyNameArgs"); err != nil {
+func (p *FamilyNameCall) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "FamilyNameCall"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
 	}
 	if p != nil {
@@ -10600,7 +10513,7 @@ func (p *FamilyNameArgs_) Write(ctx context.Context, oprot thrift.TProtocol) err
 	return nil
 }
 
-func (p *FamilyNameArgs_) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *FamilyNameCall) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "table", thrift.STRUCT, 1); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:table: ", p), err)
 	}
@@ -10613,7 +10526,7 @@ func (p *FamilyNameArgs_) writeField1(ctx context.Context, oprot thrift.TProtoco
 	return err
 }
 
-func (p *FamilyNameArgs_) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *FamilyNameCall) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "family", thrift.STRING, 2); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:family: ", p), err)
 	}
@@ -10626,24 +10539,24 @@ func (p *FamilyNameArgs_) writeField2(ctx context.Context, oprot thrift.TProtoco
 	return err
 }
 
-type NamespaceArgs_ struct {
+type NamespaceCall struct {
 	Space *Namespace `thrift:"space,1,required" db:"space" json:"space"`
 }
 
-var NamespaceArgs__Space_DEFAULT *Namespace
+var NamespaceCall_Space_DEFAULT *Namespace
 
-func (p *NamespaceArgs_) GetSpace() *Namespace {
+func (p *NamespaceCall) GetSpace() *Namespace {
 	if !p.IsSetSpace() {
-		return NamespaceArgs__Space_DEFAULT
+		return NamespaceCall_Space_DEFAULT
 	}
 	return p.Space
 }
 
-func (p *NamespaceArgs_) IsSetSpace() bool {
+func (p *NamespaceCall) IsSetSpace() bool {
 	return p.Space != nil
 }
 
-func (p *NamespaceArgs_) Read(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *NamespaceCall) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	if _, err := iprot.ReadStructBegin(ctx); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
 	}
@@ -10688,7 +10601,7 @@ func (p *NamespaceArgs_) Read(ctx context.Context, iprot thrift.TProtocol) error
 	return nil
 }
 
-func (p *NamespaceArgs_) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *NamespaceCall) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
 	p.Space = &Namespace{}
 	if err := p.Space.Read(ctx, iprot); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Space), err)
@@ -10696,8 +10609,8 @@ func (p *NamespaceArgs_) ReadField1(ctx context.Context, iprot thrift.TProtocol)
 	return nil
 }
 
-func (p *NamespaceArgs_) Write(ctx context.Context, oprot thrift.TProtocol) error {
-	if err := oprot.WriteStructBegin(ctx, "NamespaceArgs"); err != nil {
+func (p *NamespaceCall) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "NamespaceCall"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
 	}
 	if p != nil {
@@ -10714,7 +10627,7 @@ func (p *NamespaceArgs_) Write(ctx context.Context, oprot thrift.TProtocol) erro
 	return nil
 }
 
-func (p *NamespaceArgs_) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+func (p *NamespaceCall) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "space", thrift.STRUCT, 1); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:space: ", p), err)
 	}

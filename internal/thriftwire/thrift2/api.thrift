@@ -197,61 +197,57 @@ struct Namespace {
 
 // Arguments
 
-struct NameArgs {
-  1: string name
-}
-
-struct KeyArgs {
+struct KeyCall {
   1: string table
   2: string key
 }
 
-struct GetArgs {
+struct GetCall {
   1: string table
   2: required Get query
 }
 
-struct GetsArgs {
+struct GetsCall {
   1: string table
   2: list<Get> queries
 }
 
-struct PutArgs {
+struct PutCall {
   1: string table
   2: required Put put
 }
 
-struct PutsArgs {
+struct PutsCall {
   1: string table
   2: list<Put> puts
 }
 
-struct DeleteArgs {
+struct DeleteCall {
   1: string table
   2: required Delete remove
 }
 
-struct DeletesArgs {
+struct DeletesCall {
   1: string table
   2: list<Delete> removes
 }
 
-struct IncrementArgs {
+struct IncrementCall {
   1: string table
   2: required Increment increment
 }
 
-struct AppendArgs {
+struct AppendCall {
   1: string table
   2: required Append append
 }
 
-struct ChangesArgs {
+struct ChangesCall {
   1: string table
   2: required Changes changes
 }
 
-struct CheckPutArgs {
+struct CheckPutCall {
   1: string table
   2: string key
   3: string family
@@ -260,7 +256,7 @@ struct CheckPutArgs {
   6: required Put put
 }
 
-struct CheckDeleteArgs {
+struct CheckDeleteCall {
   1: string table
   2: string key
   3: string family
@@ -269,7 +265,7 @@ struct CheckDeleteArgs {
   6: required Delete remove
 }
 
-struct CheckChangesArgs {
+struct CheckChangesCall {
   1: string table
   2: string key
   3: string family
@@ -279,51 +275,51 @@ struct CheckChangesArgs {
   7: required Changes changes
 }
 
-struct ScanArgs {
+struct ScanCall {
   1: string table
   2: required Scan scan
   3: optional i32 rows
 }
 
-struct TableArgs {
+struct TableCall {
   1: required TableName table
 }
 
-struct TablesArgs {
+struct TablesCall {
   1: list<TableName> tables
 }
 
-struct PatternArgs {
+struct PatternCall {
   1: optional string pattern
   2: bool withSystem
 }
 
-struct SchemaArgs {
+struct SchemaCall {
   1: required Schema schema
   2: optional list<string> splitKeys
 }
 
-struct SplitsArgs {
+struct SplitsCall {
   1: required TableName table
   2: list<string> splitKeys
 }
 
-struct TruncateArgs {
+struct TruncateCall {
   1: required TableName table
   2: bool keepSplits
 }
 
-struct FamilyArgs {
+struct FamilyCall {
   1: required TableName table
   2: required Family family
 }
 
-struct FamilyNameArgs {
+struct FamilyNameCall {
   1: required TableName table
   2: string family
 }
 
-struct NamespaceArgs {
+struct NamespaceCall {
   1: required Namespace space
 }
 

@@ -178,3 +178,11 @@ func (l *Location) Convert() hbase.Region {
 	r := l.Region
 	return hbase.Region{Table: r.Table, ID: r.ID, Start: r.Start, End: r.Stop, Server: thriftwire.JoinServer(l.Server.Host, l.Server.Port)}
 }
+
+// NewNamespace describes a namespace.
+func NewNamespace(n hbase.Namespace) *Namespace {
+	if len(n.Configuration) == 0 {
+		n.Configuration = nil
+	}
+	return new(Namespace(n))
+}

@@ -61,8 +61,7 @@ func newCells(m *hbase.Mutation) []*Cell {
 	return list
 }
 
-// NewPut describes a put.
-func NewPut(m *hbase.Mutation) *Put {
+func newPut(m *hbase.Mutation) *Put {
 	return &Put{Key: m.Key, Cells: newCells(m), Attributes: Attributes(thriftwire.Attributes(m)), Durability: durability(m)}
 }
 
@@ -75,8 +74,8 @@ func (p *Put) Convert() (*hbase.Mutation, error) {
 	return d.Mutation, d.err
 }
 
-// NewDeletes describes a delete, in one message for each scope that its edits have.
-func NewDeletes(m *hbase.Mutation, old bool) (deletes []*Delete, _ error) {
+// newDeletes describes a delete, in one message for each scope that its edits have.
+func newDeletes(m *hbase.Mutation, old bool) (deletes []*Delete, _ error) {
 	whole := Delete{Key: m.Key, Scope: columnVersions, Attributes: Attributes(m.Attributes), Durability: durability(m)}
 	if len(m.Edits) == 0 {
 		whole.Timestamp = thriftwire.Millis(m.Timestamp)
@@ -152,20 +151,19 @@ func (a *Append) Convert() (*hbase.Mutation, error) {
 	return d.Mutation, d.err
 }
 
-// NewChanges describes puts and deletes of one row.
-func NewChanges(ms []*hbase.Mutation, old bool) (*Changes, error) {
-	changes := &Changes{Key: ms[0].Key}
+// NewChanges describes puts and deletes.
+func NewChanges(ms []*hbase.Mutation, old bool) (changes []*Change, _ error) {
 	for _, m := range ms {
 		if m.Kind == hbase.KindPut {
-			changes.Changes = append(changes.Changes, &Change{Put: NewPut(m)})
+			changes = append(changes, &Change{Put: newPut(m)})
 			continue
 		}
-		deletes, err := NewDeletes(m, old)
+		deletes, err := newDeletes(m, old)
 		if err != nil {
 			return nil, err
 		}
 		for _, d := range deletes {
-			changes.Changes = append(changes.Changes, &Change{Remove: d})
+			changes = append(changes, &Change{Remove: d})
 		}
 	}
 	return changes, nil

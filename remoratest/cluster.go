@@ -5,6 +5,8 @@ package remoratest
 
 import (
 	"context"
+	"errors"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -115,7 +117,7 @@ func (c *Cluster) Client() *remora.Client {
 }
 
 // CreateTable creates a table of one region whose families keep one version, and
-// returns a handle on it from Client.
+// returns a handle on it from Client. It creates the namespace too, if need be.
 func (c *Cluster) CreateTable(name string, families ...string) *remora.Table {
 	schema := hbase.TableSchema{Name: name}
 	for _, family := range families {
@@ -126,6 +128,11 @@ func (c *Cluster) CreateTable(name string, families ...string) *remora.Table {
 
 // CreateTableFrom is the full form of CreateTable.
 func (c *Cluster) CreateTableFrom(schema hbase.TableSchema, splitKeys ...string) *remora.Table {
+	if namespace, _, named := strings.Cut(schema.Name, ":"); named && namespace != "default" {
+		if err := c.Client().Transport().CreateNamespace(context.Background(), hbase.Namespace{Name: namespace}); !errors.Is(err, hbase.ErrNamespaceExists) {
+			c.must(err)
+		}
+	}
 	c.must(c.server.CreateTable(schema, splitKeys))
 	return c.Client().Table(schema.Name)
 }

@@ -64,6 +64,9 @@ func (t *Table[T]) Decode(row hbase.Row) (T, error) {
 // Key returns the row key of a record.
 func (t *Table[T]) Key(record T) (string, error) { return t.encodeKey(unsafe.Pointer(&record)) }
 
+// Untyped returns the table that NewTable was given.
+func (t *Table[T]) Untyped() *remora.Table { return t.table }
+
 // Mutation returns the put that stores a record, to be given a TTL, a timestamp
 // or a condition.
 func (t *Table[T]) Mutation(record T) (*hbase.Mutation, error) {

@@ -22,10 +22,13 @@ import (
 
 // A Reading's key is its device and then its time, newest first.
 type Reading struct {
-	Key     string    `hbase:",key"`
-	At      time.Time `hbase:"d:at"`
+	Device  string    `hbase:",key"`
+	At      time.Time `hbase:",key,reverse"`
 	Celsius float64   `hbase:"d:celsius"`
 }
+
+// salt spreads the readings over four regions.
+var salt = rowkey.MustSalt(4)
 
 func main() {
 	if err := run(context.Background(), os.Stdout); err != nil {
@@ -54,11 +57,11 @@ func run(ctx context.Context, out io.Writer) (err error) {
 
 	// Creating fails if the name is taken, so only our own table is ever dropped.
 	schema := hbase.TableSchema{Name: "remora_example", Families: []hbase.Family{{Name: "d"}}}
-	if err := admin.New(client).CreateTable(ctx, schema, "g"); err != nil {
+	if err := admin.New(client).CreateTable(ctx, schema, salt.SplitKeys()...); err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, admin.New(client).DropTable(ctx, schema.Name)) }()
-	return tour(ctx, client.Table(schema.Name), out)
+	return tour(ctx, client.Table(schema.Name).Salted(salt), out)
 }
 
 func tour(ctx context.Context, table *remora.Table, out io.Writer) error {
@@ -70,8 +73,7 @@ func tour(ctx context.Context, table *remora.Table, out io.Writer) error {
 	for i, device := range []string{"cellar", "freezer", "garden"} {
 		for minute := range 24 * 60 {
 			at := time.Date(2026, time.March, 1, 0, minute, 0, 0, time.UTC)
-			key := rowkey.New().Text(device).ReverseTime(at).String()
-			day = append(day, Reading{key, at, []float64{11, -19, -4}[i] + float64(minute%100)/10})
+			day = append(day, Reading{device, at, []float64{11, -19, -4}[i] + float64(minute%100)/10})
 		}
 	}
 	if _, err := readings.PutMany(ctx, day); err != nil {
@@ -83,7 +85,7 @@ func tour(ctx context.Context, table *remora.Table, out io.Writer) error {
 		if err != nil {
 			return err
 		}
-		fmt.Fprintf(out, "  %s  %.1f °C\n", r.At.UTC().Format("15:04"), r.Celsius)
+		fmt.Fprintf(out, "  %s  %.1f °C\n", r.At.Format("15:04"), r.Celsius)
 	}
 
 	frosts, err := table.Count(ctx, hbase.Scan{Filter: filter.Number("d:celsius", filter.Less, 0.0)})

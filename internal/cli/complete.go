@@ -106,6 +106,7 @@ func (a *app) fetchNames(cmd *cobra.Command, list lister) []string {
 	for i, name := range names {
 		names[i] = inertWord(name)
 	}
+	slices.Sort(names)
 	return names
 }
 

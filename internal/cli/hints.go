@@ -17,7 +17,7 @@ import (
 
 // knownElsewhereAs has what HBase's shell, cbt and SQL call our commands.
 var knownElsewhereAs = map[string][]string{
-	"ls": {"list", "tables", "show"}, "get": {"lookup", "get_counter"}, "scan": {"read", "select"}, "put": {"set", "insert"},
+	"ls": {"tables", "show"}, "get": {"lookup", "get_counter"}, "scan": {"read", "select"}, "put": {"set", "insert"},
 	"delete": {"deleteall", "deleterow", "rm"}, "create": {"createtable"}, "drop": {"deletetable"}, "describe": {"desc"},
 	"truncate": {"truncate_preserve", "deleteallrows"}, "compact": {"major_compact"}, "regions": {"list_regions"}, "merge": {"merge_region"},
 	"namespace": {"create_namespace", "list_namespace", "drop_namespace"},
@@ -28,7 +28,7 @@ var knownElsewhereAs = map[string][]string{
 func didYouMean(wrong string, names []string) string {
 	wrong = strings.ToLower(wrong)
 	var nearest []string
-	least := min(1+len(wrong)/3, 3, len(wrong)-1)
+	least := min(1+len(wrong)/4, 3, len(wrong)-1)
 	for _, name := range names {
 		if len(wrong) > len(name)+100 {
 			continue // the distance takes time in proportion to both

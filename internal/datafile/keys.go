@@ -29,34 +29,36 @@ func timePart(add func(rowkey.Key, time.Time) rowkey.Key, read func(*rowkey.Read
 	}
 }
 
-func numberPart[N uint32 | uint64 | int64](add func(rowkey.Key, N) rowkey.Key, read func(*rowkey.Reader) N) part {
+func numberPart[N uint32 | uint64 | int64](
+	parse func(string) (N, error), add func(rowkey.Key, N) rowkey.Key, read func(*rowkey.Reader) N,
+) part {
 	return part{
 		func(k rowkey.Key, text string) (rowkey.Key, error) {
-			var n N
-			digits := strings.TrimSpace(text)
-			signed, err := strconv.ParseInt(digits, 10, 64)
-			if n = N(signed); err != nil {
-				var unsigned uint64
-				unsigned, err = strconv.ParseUint(digits, 10, 64)
-				n = N(unsigned)
+			n, err := parse(strings.TrimSpace(text))
+			if err != nil {
+				err = fmt.Errorf("%.40q is not a whole number that fits type %T", text, n)
 			}
-			// What is out of range has changed its sign, or lost its high bits.
-			if err != nil || (n < 0) != (signed < 0) || signed >= 0 && uint64(n) < uint64(signed) {
-				return k, fmt.Errorf("%.40q is not a whole number that fits type %T", text, n)
-			}
-			return add(k, n), nil
+			return add(k, n), err
 		},
 		func(r *rowkey.Reader) string { return fmt.Sprint(read(r)) },
 	}
+}
+
+func parseInt64(text string) (int64, error)   { return strconv.ParseInt(text, 10, 64) }
+func parseUint64(text string) (uint64, error) { return strconv.ParseUint(text, 10, 64) }
+
+func parseUint32(text string) (uint32, error) {
+	n, err := strconv.ParseUint(text, 10, 32)
+	return uint32(n), err
 }
 
 const partNames = "text, uint32, uint64, int64, time or reverse-time"
 
 var keyParts = map[string]part{
 	"text":         {func(k rowkey.Key, text string) (rowkey.Key, error) { return k.Text(text), nil }, (*rowkey.Reader).Text},
-	"uint32":       numberPart(rowkey.Key.Uint32, (*rowkey.Reader).Uint32),
-	"uint64":       numberPart(rowkey.Key.Uint64, (*rowkey.Reader).Uint64),
-	"int64":        numberPart(rowkey.Key.Int64, (*rowkey.Reader).Int64),
+	"uint32":       numberPart(parseUint32, rowkey.Key.Uint32, (*rowkey.Reader).Uint32),
+	"uint64":       numberPart(parseUint64, rowkey.Key.Uint64, (*rowkey.Reader).Uint64),
+	"int64":        numberPart(parseInt64, rowkey.Key.Int64, (*rowkey.Reader).Int64),
 	"time":         timePart(rowkey.Key.Time, (*rowkey.Reader).Time),
 	"reverse-time": timePart(rowkey.Key.ReverseTime, (*rowkey.Reader).ReverseTime),
 }
@@ -88,7 +90,7 @@ func (t *Type) EncodePrefix(text string) ([]byte, error) {
 	if t.parts == nil {
 		return t.Encode(text)
 	}
-	return t.encodeJoined(strings.TrimSuffix(text, "/"), 1)
+	return t.encodeJoined(text, 1)
 }
 
 func (t *Type) encodeJoined(text string, least int) (_ []byte, err error) {

@@ -110,7 +110,7 @@ func (e *exam) wrongPort(addr string, want portKind, err error) Finding {
 		query := map[portKind]string{framedThriftPort: "?framed=true"}[kind]
 		fix = fmt.Sprintf("use hbase+thrift://%s%s, or hbase+thrift2:// if the server runs Thrift 2.", addr, query)
 	case httpPort:
-		fix = "this is a web page or a REST server. Name ZooKeeper, usually on port 2181, as hbase+zk://host:2181/hbase."
+		fix = "in place of a web page or a REST server, name ZooKeeper, usually on port 2181, as hbase+zk://host:2181/hbase."
 	case tlsPort:
 		if want == rpcPort {
 			return Finding{} // as it may
@@ -150,7 +150,8 @@ func (e *exam) identify(addr string) (kind portKind) {
 			context.AfterFunc(ctx, func() { conn.Close() })
 			kind = probe(conn)
 		}
-		if cancel(); kind != "" {
+		silent := ctx.Err() != nil // which none of those servers would be
+		if cancel(); kind != "" || silent {
 			break
 		}
 	}

@@ -81,7 +81,7 @@ func (c *call) apart(r *region, actions []*pb.Action, ms []*mutation, group uint
 		for _, i := range held {
 			cells, err := c.prepare(r, ms[i], now)
 			if err = cmp.Or(shared, err); err == nil {
-				added = append(added, cells...)
+				added, r.writes = append(added, cells...), r.writes+1
 			}
 			answer(i, &pb.Result{}, err)
 		}

@@ -33,9 +33,9 @@ type KerberosConfig struct {
 	// These name the servers, and _HOST in them is the server's name. The default for
 	// each is the other or, with neither, hbase/_HOST.
 	MasterPrincipal, RegionServerPrincipal string
-	// Protection is the least that is accepted. The client uses the weakest level that
-	// the server offers and that is no weaker than this. The default is Authentication.
-	Protection Protection
+	// Protection lists levels in order of preference. If a server offers none of them,
+	// a stronger one is used, and never a weaker. The default is Authentication.
+	Protection []Protection
 	// ProxyUser is a user to act for, which the cluster must allow the principal.
 	ProxyUser string
 	// AllowSimple lets the client go on without a login, and so without any
@@ -107,19 +107,17 @@ func credential(set func(*KerberosConfig, string)) setter {
 	}
 }
 
-// setProtection takes the weakest of a list, all of which Java's client would accept.
 func setProtection(d *draft, list string) error {
-	least := Privacy
+	d.Kerberos.Protection = nil
 	for _, name := range splitList(list) {
 		p := Authentication
-		for p <= Privacy && !strings.EqualFold(name, p.String()) {
-			p++
+		for ; !strings.EqualFold(name, p.String()); p++ {
+			if p == Privacy {
+				return errors.New("it is not authentication, integrity or privacy")
+			}
 		}
-		if least = min(least, p); p > Privacy {
-			return errors.New("it is not authentication, integrity or privacy")
-		}
+		d.Kerberos.Protection = append(d.Kerberos.Protection, p)
 	}
-	d.Kerberos.Protection = least
 	return nil
 }
 
@@ -139,7 +137,7 @@ func (d *draft) kerberos() KerberosConfig {
 }
 
 func (k KerberosConfig) withDefaults() KerberosConfig {
-	k.Enabled = k.Enabled || k.Protection != 0 || k.AllowSimple || k.Password != "" ||
+	k.Enabled = k.Enabled || len(k.Protection) > 0 || k.AllowSimple || k.Password != "" ||
 		k.Principal+k.Keytab+k.TicketCache+k.Krb5Conf+k.MasterPrincipal+k.RegionServerPrincipal+k.ProxyUser != ""
 	return k
 }

@@ -176,7 +176,8 @@ func (e *ServerError) Error() string {
 
 // Is matches the errors of this package that stand for a Java class.
 func (e *ServerError) Is(target error) bool {
-	return target != nil && sentinels[e.Name()] == target
+	return target != nil && sentinels[e.Name()] == target ||
+		target == errors.ErrUnsupported && strings.Contains(e.Stack, "ClassNotFoundException: org.apache.hadoop.hbase.filter.")
 }
 
 var sentinels = map[string]error{

@@ -3,6 +3,7 @@ package integration
 import (
 	"cmp"
 	"errors"
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -37,6 +38,9 @@ func TestAlterKeepsWhatItDoesNotKnow(t *testing.T) {
 	defaults := map[string]string{
 		"BLOCKCACHE": "true", "BLOCKSIZE": "65536", "BLOOMFILTER": "ROW", "COMPRESSION": "NONE", "DATA_BLOCK_ENCODING": "NONE",
 		"INDEX_BLOCK_ENCODING": "NONE", "IN_MEMORY": "false", "KEEP_DELETED_CELLS": "FALSE", "REPLICATION_SCOPE": "0",
+	}
+	if !atLeast("2.5") { // an older master does not list them all
+		maps.DeleteFunc(defaults, func(name, _ string) bool { return schema.Family("f").Attributes[name] == "" })
 	}
 	for name, value := range defaults {
 		kept.Attributes[name] = cmp.Or(kept.Attributes[name], value)
@@ -169,8 +173,13 @@ func TestRegionsAndStatus(t *testing.T) {
 	}
 
 	must(t, a.SplitRegion(ctx, regions[0], "a1"))
-	must(t, a.MergeRegions(ctx, regions[1:4]...))
-	equal(t, "regions", startsOf(t, a, table.Name()), []string{"", "a1", "b", "e"})
+	if atLeast("2.2") {
+		must(t, a.MergeRegions(ctx, regions[1:4]...))
+		equal(t, "regions", startsOf(t, a, table.Name()), []string{"", "a1", "b", "e"})
+	} else {
+		must(t, a.MergeRegions(ctx, regions[2], regions[1]))
+		equal(t, "regions", startsOf(t, a, table.Name()), []string{"", "a1", "b", "d,", "e"})
+	}
 	if err := a.SplitRegion(ctx, regions[0], "a0"); err == nil {
 		t.Error("a region that is gone was split")
 	}

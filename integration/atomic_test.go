@@ -50,10 +50,14 @@ func TestConditions(t *testing.T) {
 				return []*hbase.Mutation{hbase.NewPut(key).Set("d:x", nil), hbase.NewAppend(key).Set("e:done", []byte("!"))}
 			},
 		} {
-			key := fmt.Sprint(i, "/", form)
+			key, c := fmt.Sprint(i, "/", form), c
 			must(t, table.Apply(t.Context(), hbase.NewPut(key).SetAt("d:q", 5, []byte("old")).SetAt("d:q", 9, []byte("m")).
 				Set("d:empty", nil).Set("e:n", jbytes.Int32(-1))))
 			row, applied, err := table.AtomicIf(t.Context(), c.condition, mutations(key)...)
+			if !atLeast("2.4") && (form >= 2 || c.condition.Filter != nil || c.condition.TimeRange != hbase.TimeRange{}) {
+				wantErr(t, err, errors.ErrUnsupported)
+				c.holds, err = false, nil
+			}
 			must(t, err)
 			done, err := table.Exists(t.Context(), key, "e:done")
 			must(t, err)
@@ -76,13 +80,19 @@ func TestAtomicIsAllOrNone(t *testing.T) {
 		{hbase.NewDelete("r").At(9), put("d:a").At(9)}, {hbase.NewDeleteNewest("r", "d:a"), put("d:a")},
 		{hbase.NewIncrement("r").Add("d:n", 1), hbase.NewIncrement("r").Add("d:n", 1)}, {put("d:a"), hbase.NewAppend("r").Set("d:a", nil)},
 	} {
-		_, err := table.Atomic(ctx, refused...)
-		wantErr(t, err, hbase.ErrInvalid)
+		if _, err := table.Atomic(ctx, refused...); atLeast("2.4") || !errors.Is(err, errors.ErrUnsupported) {
+			wantErr(t, err, hbase.ErrInvalid)
+		}
 	}
 	equal(t, "the row after failures", readCells(t, table, hbase.Get{Key: "r"}), "d:a=1 d:b=2")
 
 	row, err := table.Atomic(ctx, hbase.NewAppend("r").Set("e:s", []byte("s")), hbase.NewDelete("r", "d:a"),
 		hbase.NewDelete("r", "d:c").At(1), put("d:c"), hbase.NewAppend("r").Set("d:b", []byte("+")))
+	if !atLeast("2.4") {
+		wantErr(t, err, errors.ErrUnsupported)
+		equal(t, "the row after a refusal", readCells(t, table, hbase.Get{Key: "r"}), "d:a=1 d:b=2")
+		return
+	}
 	must(t, err)
 	equal(t, "new values", cellsOf(row), "d:b=2+ e:s=s")
 	equal(t, "the row", readCells(t, table, hbase.Get{Key: "r"}), "d:b=2+ d:c=x e:s=s")

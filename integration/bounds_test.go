@@ -34,7 +34,7 @@ func TestWarmIsOneScanAndTouchesNoRegion(t *testing.T) {
 	for _, key := range keys {
 		must(t, getFilled(t.Context(), client.Table(name), key))
 	}
-	equal(t, "meta scans", lookups.Load(), 1)
+	equal(t, "meta scans", lookups.Load(), since("2", 1, 2)) // in HBase 1, meta does not show a disabled table
 
 	_, err := remora.Connect(t.Context(), clusterURL()+"?warm="+name+",missing")
 	wantErr(t, err, hbase.ErrTableNotFound)
@@ -78,6 +78,7 @@ func TestServerIsToldTheTimeThatIsLeft(t *testing.T) {
 
 // S5.
 func TestFruitlessScanShowsProgressAndCanBeCancelled(t *testing.T) {
+	needs(t, "1.4", "a cursor in a heartbeat")
 	name := createTable(t)
 	fill(t, connect(t).Table(name), numbered(0, 50_000, 1))
 	must(t, newAdmin(t).Flush(t.Context(), name))

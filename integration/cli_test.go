@@ -173,7 +173,7 @@ func TestAdminCommands(t *testing.T) {
 	contains("describe $T --format json", `"enabled":true`, `"VERSIONS":"4"`)
 	contains("snapshot ls --format csv", namespace+","+table+",20")
 	contains("namespace ls", "\n"+namespace+"\n")
-	contains("status --format jsonl", `"role":"region server"`, `"version":"2.6.4`)
+	contains("status --format jsonl", `"role":"region server"`, `"version":"`+clusterRelease())
 	session(t, table, []step{
 		{`snapshot clone ` + namespace + ` $T`, 1, "already exists"},
 		{`snapshot restore --yes ` + namespace, 0, ""},

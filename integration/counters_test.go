@@ -118,13 +118,17 @@ func TestLostRepliesNeverCountTwice(t *testing.T) {
 	_, err = table.Batch(ctx, one("batch1"), one("batch2"), one("batch3"))
 	wantErr(t, err, hbase.ErrValueLost)
 
-	tap.onNth(1, isWrite, cut)
-	_, err = table.Atomic(ctx, one("atomic"), hbase.NewPut("atomic").Set("e:q", nil))
-	wantErr(t, err, hbase.ErrOutcomeUnknown)
+	counted := []string{"single", "batch1", "batch2", "batch3", "moved"}
+	if atLeast("2.4") {
+		tap.onNth(1, isWrite, cut)
+		_, err = table.Atomic(ctx, one("atomic"), hbase.NewPut("atomic").Set("e:q", nil))
+		wantErr(t, err, hbase.ErrOutcomeUnknown)
 
-	tap.onNth(1, isWrite, cut)
-	_, err = table.CheckAndMutate(ctx, hbase.IfAbsent("e:q"), one("checked"))
-	wantErr(t, err, hbase.ErrOutcomeUnknown)
+		tap.onNth(1, isWrite, cut)
+		_, err = table.CheckAndMutate(ctx, hbase.IfAbsent("e:q"), one("checked"))
+		wantErr(t, err, hbase.ErrOutcomeUnknown)
+		counted = append(counted, "atomic", "checked")
+	}
 
 	// The next server has never seen the nonce.
 	applied, moved := make(chan struct{}), make(chan struct{})
@@ -145,7 +149,7 @@ func TestLostRepliesNeverCountTwice(t *testing.T) {
 		wantErr(t, err, hbase.ErrOutcomeUnknown)
 	}
 
-	for _, key := range []string{"single", "batch1", "batch2", "batch3", "atomic", "checked", "moved"} {
+	for _, key := range counted {
 		equal(t, key, counter(t, table, key, "d:n"), 1)
 	}
 

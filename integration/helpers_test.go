@@ -82,6 +82,14 @@ func needs(t testing.TB, release, what string) {
 	}
 }
 
+// since returns a count that changed with a release.
+func since(release string, now, before int32) int32 {
+	if atLeast(release) {
+		return now
+	}
+	return before
+}
+
 type option = func(*remora.Config)
 
 // viaRegistry lets a tap see the embedded master, which shares ZooKeeper's address.

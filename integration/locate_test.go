@@ -19,10 +19,11 @@ func TestEveryWayToNameTheCluster(t *testing.T) {
 	fill(t, connect(t).Table(name), []string{"r"})
 	quorum := strings.TrimSuffix(strings.TrimPrefix(clusterURL(), "hbase+zk://"), "/hbase")
 	const dead = "127.0.0.1:1,"
-	for _, url := range []string{
-		clusterURL(), quorum, dead + quorum,
-		registryURL(), strings.Replace(registryURL(), "//", "//"+dead, 1),
-	} {
+	urls := []string{clusterURL(), quorum, dead + quorum}
+	if atLeast("2.4") {
+		urls = append(urls, registryURL(), strings.Replace(registryURL(), "//", "//"+dead, 1))
+	}
+	for _, url := range urls {
 		client, err := remora.Connect(t.Context(), url)
 		must(t, err)
 		defer client.Close()

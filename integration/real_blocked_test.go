@@ -46,6 +46,7 @@ func (l *blockedLoad) call(ctx context.Context, n int, inside bool) error {
 // The blocked region never answers, so its neighbours must not depend on it.
 // BenchmarkBlockedRegion measures their latency.
 func TestBlockedRegionSparesItsNeighbours(t *testing.T) {
+	needs(t, "2", "the coprocessor that blocks a region")
 	l := newBlockedLoad(t)
 	unblock, err := cluster.Block(l.blocked)
 	must(t, err)

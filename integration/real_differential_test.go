@@ -116,6 +116,7 @@ var classPattern = regexp.MustCompile(`\w+Filter\(|SKIP|WHILE| AND | OR |'(?:bin
 // Each round takes a new table. No flush happens, which would drop the versions
 // past a family's limit at a time of HBase's own choosing.
 func TestEmbeddedAnswersAsHBaseDoes(t *testing.T) {
+	onDefaultRelease(t)
 	const roundOps = 1000
 	total := sized(4000, 100_000)
 	embedded := remoratest.Start(t, remoratest.Config{})
@@ -163,6 +164,7 @@ func TestEmbeddedAnswersAsHBaseDoes(t *testing.T) {
 // The Java client shares no code with either, so a mistake that our client and our
 // server both make shows here.
 func TestJavaClientGetsTheSameAnswers(t *testing.T) {
+	onDefaultRelease(t)
 	want := java(t, "round", "zk", cluster.ZooKeeper.Addr(), "round")
 	if failures := slices.DeleteFunc(slices.Clone(want), func(line string) bool { return !strings.HasSuffix(line, "Exception") }); len(failures) != 6 {
 		t.Errorf("the round means six calls to fail, and on HBase these did: %q", failures)

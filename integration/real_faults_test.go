@@ -68,7 +68,11 @@ func TestSiteFileAndRegionServerRegistry(t *testing.T) {
 	name := createTable(t)
 	fromSite, err := remora.LoadConfig(cluster.ConfDir(), "")
 	must(t, err)
-	for _, cfg := range []remora.Config{fromSite, {Registry: []string{cluster.RegionServers[1].Addr()}}} {
+	configs := []remora.Config{fromSite}
+	if atLeast("2.5") {
+		configs = append(configs, remora.Config{Registry: []string{cluster.RegionServers[1].Addr()}})
+	}
+	for _, cfg := range configs {
 		client, err := remora.ConnectConfig(t.Context(), cfg)
 		must(t, err)
 		defer client.Close()
@@ -90,6 +94,9 @@ func TestSplitParentsAndUnassignedRegions(t *testing.T) {
 	equal(t, "rows in meta, with two parents", len(inMeta), 6)
 	equal(t, "keys", scanKeys(t, connect(t).Table(table.Name()), hbase.Scan{}), keys)
 
+	if !atLeast("2") { // its master reopens a region that is unassigned
+		return
+	}
 	closed := regionOf(t, table.Name(), keys[15])
 	java(t, "unassign", closed.EncodedName)
 	cold := connect(t).Table(table.Name())
@@ -108,6 +115,7 @@ func TestSplitParentsAndUnassignedRegions(t *testing.T) {
 // With small pages, a run of rows that all lack the column is answered by
 // heartbeats that hold nothing.
 func TestScanPassesEmptyHeartbeats(t *testing.T) {
+	needs(t, "1.4", "a heartbeat at the limit of size")
 	name := createTable(t)
 	writer := connect(t).Table(name)
 	keys := numbered(0, 20000, 1)
@@ -152,7 +160,11 @@ func TestAbandonedScansLeaveNothingBehind(t *testing.T) {
 			}
 			return nil
 		})
-		time.Sleep(2 * time.Second)
+		equal(t, "rows of a scan to the end", len(scanKeys(t, client.Table(name), hbase.Scan{})), 1000)
+		if time.Sleep(2 * time.Second); !atLeast("2.5") { // it does not count scanners
+			time.Sleep(scannerLease)
+			return
+		}
 		eventually(t, func() error {
 			if n, err := cluster.OpenScanners(t.Context()); n != 0 || err != nil {
 				return fmt.Errorf("%d scanners are open: %w", n, err)

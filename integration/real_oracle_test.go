@@ -18,6 +18,7 @@ import (
 )
 
 func TestParseAgreesWithHBasesParser(t *testing.T) {
+	onDefaultRelease(t)
 	s := sample.New(1)
 	s.Stock = true
 	var valid []string
@@ -57,6 +58,7 @@ func TestParseAgreesWithHBasesParser(t *testing.T) {
 }
 
 func TestValuesAreEncodedAsJavaDoes(t *testing.T) {
+	onDefaultRelease(t)
 	var asked, ours []string
 	add := func(typ, text string, encoded []byte) {
 		asked, ours = append(asked, typ+":"+text), append(ours, string(encoded))
@@ -95,6 +97,7 @@ func TestValuesAreEncodedAsJavaDoes(t *testing.T) {
 }
 
 func TestSizingAgreesWithPutHeapSize(t *testing.T) {
+	onDefaultRelease(t)
 	s := sample.New(1)
 	var asked, ours []string
 	for range 2000 {

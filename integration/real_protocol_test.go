@@ -23,10 +23,11 @@ import (
 var hbaseProtoClasses = []string{
 	"HBaseProtos", "CellProtos", "ClientProtos", "RPCProtos", "FilterProtos", "MasterProtos",
 	"RegistryProtos", "ZooKeeperProtos", "ErrorHandlingProtos", "ComparatorProtos", "AdminProtos", "SnapshotProtos",
-	"ClusterStatusProtos", "ClusterIdProtos", "FSProtos",
+	"ClusterStatusProtos", "ClusterIdProtos", "FSProtos", "TracingProtos",
 }
 
 func TestMessagesMatchHBasesDescriptors(t *testing.T) {
+	onDefaultRelease(t)
 	theirs := &descriptorpb.DescriptorProto{}
 	for _, encoded := range java(t, "descriptors", hbaseProtoClasses...) {
 		var file descriptorpb.FileDescriptorProto
@@ -35,6 +36,9 @@ func TestMessagesMatchHBasesDescriptors(t *testing.T) {
 	}
 	ours := &descriptorpb.DescriptorProto{}
 	protoregistry.GlobalFiles.RangeFilesByPackage("remora.hbase", func(f protoreflect.FileDescriptor) bool {
+		if f.Path() == "remora/hbase1.proto" { // the suite checks these by using them
+			return true
+		}
 		file := protodesc.ToFileDescriptorProto(f)
 		ours.NestedType, ours.EnumType = append(ours.NestedType, file.GetMessageType()...), append(ours.EnumType, file.GetEnumType()...)
 		return true
@@ -84,6 +88,7 @@ func shape(f *descriptorpb.FieldDescriptorProto) string {
 }
 
 func TestJavaAndRemoraReadEachOther(t *testing.T) {
+	needs(t, "2", "the Java client of these tests")
 	var cells []string // row, family, qualifier and value, in HBase's order
 	for i, key := range append(awkwardKeys(), "\xff\xff\xff"+strings.Repeat("long", 8000)) {
 		cells = append(cells, key, "d", "", "", key, "d", key[:min(len(key), 9)]+":q", strings.Repeat(key, i), key, "e", "名", "\x00值\xff")

@@ -67,6 +67,15 @@ func regionOf(t testing.TB, table, key string) realhbase.Region {
 // atLeast reports whether the cluster's release is no older than one such as "2.4".
 func atLeast(release string) bool { return cluster.AtLeast(release) }
 
+// onDefaultRelease skips a comparison with the release that the embedded cluster and the
+// Java client of these tests follow.
+func onDefaultRelease(t testing.TB) {
+	t.Helper()
+	if cluster.Release != realhbase.Version {
+		t.Skipf("this compares with HBase %s", realhbase.Version)
+	}
+}
+
 func clusterRelease() string { return cluster.Release }
 func clusterURL() string     { return cluster.URL() }
 func registryURL() string    { return cluster.RegistryURL() }

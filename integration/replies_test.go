@@ -94,6 +94,7 @@ func TestShuffledMultiAnswersEachAction(t *testing.T) {
 }
 
 func TestBadRequestsFailOnlyTheirCallers(t *testing.T) {
+	needs(t, "1.4", "a server's limit on cells")
 	// HBase fails a region's whole run of puts for one cell that is too large.
 	client, tap := tapped(t, func(cfg *remora.Config) { cfg.Attempts = 1 })
 	name := createTable(t, "0000200")
@@ -140,6 +141,7 @@ func TestBadRequestsFailOnlyTheirCallers(t *testing.T) {
 
 // W5.
 func TestDamagedRepliesAreErrors(t *testing.T) {
+	needs(t, "1.4", "a cell block in the reply to a get")
 	name := createTable(t)
 	keys := numbered(0, 3, 1)
 	fill(t, connect(t).Table(name), keys)

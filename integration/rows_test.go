@@ -223,7 +223,9 @@ func TestLargestCellIsTheServers(t *testing.T) {
 	wantErr(t, put(connect(t), largest+1), hbase.ErrTooLarge)
 
 	err := put(connect(t, func(cfg *remora.Config) { cfg.MaxCellSize = -1 }), largest+1)
-	if _, fromServer := errors.AsType[*hbase.ServerError](err); !fromServer || details(t, err).Attempts != 1 {
+	if !atLeast("1.4") { // it has no limit
+		must(t, err)
+	} else if _, fromServer := errors.AsType[*hbase.ServerError](err); !fromServer || details(t, err).Attempts != 1 {
 		t.Errorf("got %v, want the server's refusal at once", err)
 	}
 }

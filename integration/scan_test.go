@@ -171,7 +171,7 @@ func TestShortScanIsOneRequest(t *testing.T) {
 	requests := tap.count(isScan)
 	equal(t, "keys", scanKeys(t, table, hbase.Scan{Start: keys[10], Limit: 50}), keys[10:60])
 	client.Close()
-	equal(t, "requests", requests.Load(), 1)
+	equal(t, "requests", requests.Load(), since("1.4", 1, 2)) // an older server must be told to close
 }
 
 func TestScanFetchesOnePageAhead(t *testing.T) {

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/remora-hbase/remora/hbase"
+	"github.com/remora-hbase/remora/internal/pb"
 	"github.com/remora-hbase/remora/internal/retry"
 	"github.com/remora-hbase/remora/internal/rpc"
 	"github.com/remora-hbase/remora/internal/zk"
@@ -42,6 +43,8 @@ type Finder struct {
 	// port is what a seed's port should be, for errors.
 	port string
 	ask  func(limit retry.Limit, seed string, role Role) (string, error)
+	// askState is nil for the registry, which HBase 1 does not have.
+	askState func(limit retry.Limit, seed, table string) (string, error)
 
 	mu sync.Mutex
 	// seeds are the configured ones, and learned those that the cluster named.
@@ -60,7 +63,7 @@ func (f *Finder) Find(limit retry.Limit, role Role) (string, error) {
 	}
 	if f.searches[role] == nil {
 		f.searches[role] = share(f.pool, func() (string, error) {
-			addr, err := f.search(role)
+			addr, err := f.search(func(limit retry.Limit, seed string) (string, error) { return f.ask(limit, seed, role) })
 			f.mu.Lock()
 			defer f.mu.Unlock()
 			f.known[role], f.searches[role], f.worked = addr, nil, f.worked || err == nil
@@ -79,6 +82,20 @@ func (f *Finder) Find(limit retry.Limit, role Role) (string, error) {
 	return search.found, search.err
 }
 
+// TableState reads a table's state from ZooKeeper, where HBase 1 keeps it.
+func (f *Finder) TableState(limit retry.Limit, table string) (pb.TableState_State, error) {
+	if f.askState == nil {
+		return pb.TableState_ENABLED, nil
+	}
+	search := share(f.pool, func() (string, error) {
+		return f.search(func(limit retry.Limit, seed string) (string, error) { return f.askState(limit, seed, table) })
+	})
+	if !limit.Wait(search.done) {
+		return 0, retry.At(f.step, strings.Join(f.seeds, ","), retry.ErrNoAnswer)
+	}
+	return pb.TableState_State(pb.TableState_State_value[search.found]), search.err
+}
+
 // Forget drops what is known of a role, if it is still the address that failed.
 func (f *Finder) Forget(role Role, addr string) {
 	f.mu.Lock()
@@ -95,7 +112,7 @@ type answer struct {
 
 // search asks each seed at most once, and returns the first good answer. A seed
 // that hangs delays the next only by the stagger.
-func (f *Finder) search(role Role) (string, error) {
+func (f *Finder) search(ask func(limit retry.Limit, seed string) (string, error)) (string, error) {
 	f.mu.Lock()
 	seeds, worked := slices.Concat(shuffled(f.seeds), shuffled(f.learned)), f.worked
 	f.mu.Unlock()
@@ -112,7 +129,7 @@ func (f *Finder) search(role Role) (string, error) {
 			seed := seeds[asked]
 			asked++
 			asking.Go(func() {
-				addr, err := f.ask(retry.Within(ctx, f.timeout), seed, role)
+				addr, err := ask(retry.Within(ctx, f.timeout), seed)
 				answers <- answer{seed, addr, err}
 			})
 		}

@@ -1,6 +1,7 @@
 package locate
 
 import (
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -14,6 +15,7 @@ import (
 const (
 	neighbourRows = 256
 	refreshRows   = 32
+	allRows       = math.MaxInt32
 )
 
 // lookUp reads the meta rows around a probe into the cache. It returns nil if no
@@ -123,7 +125,11 @@ func (t *Table) read(limit retry.Limit, p Probe, from string, reverse bool, n in
 	}
 	// A disabled table keeps its old servers in meta, and they only ever say
 	// that they do not serve the region.
-	if slices.ContainsFunc(entries, func(e entry) bool { return e.idle }) {
+	// Where meta has no states, the sign is a region that is still listed where it was refused.
+	refused := t.Known(p)
+	if slices.ContainsFunc(entries, func(e entry) bool {
+		return e.idle || e.stateless && (n == allRows || refused != nil && refused.trust.Load() == gone && refused.Name == e.name && refused.sequence == e.sequence)
+	}) {
 		if err := t.checkEnabled(limit); err != nil {
 			return nil, page{}, err
 		}

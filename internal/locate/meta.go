@@ -43,18 +43,23 @@ func (m meta) Rows(limit retry.Limit, from, to string, reverse bool, n int) ([]h
 	return m.scan(limit, metaColumns, from, to, reverse, n)
 }
 
-// Disabled reads the row that meta keeps under a table's bare name.
 func (m meta) Disabled(limit retry.Limit, table string) (bool, error) {
+	state, err := m.state(limit, table)
+	return state == pb.TableState_DISABLED || state == pb.TableState_DISABLING, err
+}
+
+// state reads the row that meta keeps under a table's bare name.
+func (m meta) state(limit retry.Limit, table string) (pb.TableState_State, error) {
 	rows, err := m.scan(limit, []string{columnTableState}, table, table, false, 1)
-	if errors.Is(err, hbase.ErrFamilyNotFound) { // before 2.0 only ZooKeeper knows
-		return false, nil
+	if errors.Is(err, hbase.ErrFamilyNotFound) {
+		return m.finder.TableState(limit, table)
 	} else if err != nil || len(rows) == 0 {
-		return false, err
+		return pb.TableState_ENABLED, err
 	}
 	value, _ := rows[0].Value(columnTableState)
 	var state pb.TableState
 	err = wire.Unmarshal(value, &state)
-	return state.GetState() == pb.TableState_DISABLED || state.GetState() == pb.TableState_DISABLING, err
+	return state.GetState(), err
 }
 
 func (m meta) scan(limit retry.Limit, columns []string, from, to string, reverse bool, n int) ([]hbase.Row, error) {

@@ -65,6 +65,8 @@ type entry struct {
 	startCode, sequence, id int64
 	// idle means that the region is not open, as those of a disabled table are not.
 	idle bool
+	// stateless means that meta does not say, as in HBase 1.
+	stateless bool
 }
 
 // parseEntry returns false for a row that is not a region that can serve, such
@@ -95,7 +97,7 @@ func parseEntry(row hbase.Row) (entry, bool, error) {
 	sequence, _ := row.Value(columnSequence)
 	e.sequence, _ = jbytes.ToInt64(sequence)
 	e.id = int64(info.GetRegionId())
-	e.idle = e.addr == "" || hasState && string(state) != "OPEN"
+	e.idle, e.stateless = e.addr == "" || hasState && string(state) != "OPEN", !hasState
 	return e, true, nil
 }
 

@@ -2,7 +2,6 @@ package locate
 
 import (
 	"maps"
-	"math"
 	"slices"
 
 	"github.com/remora-hbase/remora/hbase"
@@ -18,7 +17,7 @@ func (t *Table) Fill(limit retry.Limit) ([]*rpc.Server, error) {
 		return nil, err
 	}
 	for from := tableStart(t.name); ; {
-		l, page, err := t.read(limit, Probe{Before: true}, from, false, math.MaxInt32)
+		l, page, err := t.read(limit, Probe{Before: true}, from, false, allRows)
 		if err != nil {
 			return nil, err
 		}

@@ -20,30 +20,47 @@ var errNoParent = errors.New("the znode parent must be the cluster's zookeeper.z
 // ZooKeeper returns a Finder that reads the znodes under parent. It holds no
 // session between searches.
 func ZooKeeper(pool *rpc.Pool, timeout time.Duration, quorum []string, parent string) *Finder {
+	visit := func(limit retry.Limit, seed string, read func(*zk.Session) (string, error)) (found string, _ error) {
+		ctx, cancel := context.WithDeadline(limit.Ctx, limit.Deadline)
+		defer cancel()
+		conn, err := pool.Dial(ctx, seed)
+		if err != nil {
+			return "", err
+		}
+		defer conn.Close()
+		defer context.AfterFunc(ctx, func() { conn.Close() })()
+
+		session, err := zk.Open(conn, timeout)
+		if err == nil {
+			found, err = read(session)
+			session.Close()
+		}
+		if err != nil && ctx.Err() != nil {
+			err = retry.ErrNoAnswer
+		}
+		return found, err
+	}
 	return &Finder{
 		pool: pool, timeout: timeout, step: hbase.StepZooKeeper, port: "ZooKeeper's client port", seeds: quorum,
 		ask: func(limit retry.Limit, seed string, role Role) (string, error) {
-			ctx, cancel := context.WithDeadline(limit.Ctx, limit.Deadline)
-			defer cancel()
-			conn, err := pool.Dial(ctx, seed)
-			if err != nil {
-				return "", err
-			}
-			defer conn.Close()
-			defer context.AfterFunc(ctx, func() { conn.Close() })()
-
-			var addr string
-			session, err := zk.Open(conn, timeout)
-			if err == nil {
-				addr, err = readRole(session, parent, role)
-				session.Close()
-			}
-			if err != nil && ctx.Err() != nil {
-				err = retry.ErrNoAnswer
-			}
-			return addr, err
+			return visit(limit, seed, func(s *zk.Session) (string, error) { return readRole(s, parent, role) })
+		},
+		askState: func(limit retry.Limit, seed, table string) (string, error) {
+			return visit(limit, seed, func(s *zk.Session) (string, error) { return readState(s, path.Join(parent, "table", table)) })
 		},
 	}
+}
+
+// readState returns the name of a pb.TableState_State. A table with no znode is enabled.
+func readState(session *zk.Session, znode string) (string, error) {
+	var state pb.TableState
+	data, err := session.Get(znode)
+	if errors.Is(err, zk.ErrNoNode) {
+		err = nil
+	} else if len(data) > 0 {
+		err = wire.UnmarshalStored(data, &state)
+	}
+	return state.GetState().String(), err
 }
 
 func readRole(session *zk.Session, parent string, role Role) (string, error) {

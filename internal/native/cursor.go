@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/remora-hbase/remora/driver"
@@ -35,10 +36,12 @@ const (
 // after any failure it drops the pieces of an unfinished row and opens a new
 // scanner there, and no row is missed or repeated.
 type cursor struct {
-	t        *Transport
-	name     string
-	table    *locate.Table
-	spec     wire.ScanSpec
+	t     *Transport
+	name  string
+	table *locate.Table
+	spec  wire.ScanSpec
+	// seeking, unless it is nil, is a faster spec that old releases get wrong.
+	seeking  wire.ScanSpec
 	keysOnly bool
 	priority int
 	progress func(hbase.ScanProgress)
@@ -72,6 +75,12 @@ func (t *Transport) Scan(table string, s hbase.Scan) (_ driver.Cursor, err error
 	}
 	if c.spec, err = wire.NewScanSpec(&s, t.cfg.ScanPageSize); err != nil {
 		return nil, err
+	}
+	if plain, differs := wire.WithoutReverseSeeks(s); differs {
+		c.seeking = c.spec
+		if c.spec, err = wire.NewScanSpec(&plain, t.cfg.ScanPageSize); err != nil {
+			return nil, err
+		}
 	}
 	if c.span, err = newSpan(table, &s); err != nil {
 		return nil, err
@@ -204,7 +213,10 @@ func (c *cursor) fetch(b *retry.Budget, limit retry.Limit) error {
 
 // request sends the next request, waiting for whatever that needs.
 func (c *cursor) request(b *retry.Budget, limit retry.Limit) error {
-	for {
+	if c.seeking != nil && c.t.offers(limit, reverseRanges) {
+		c.spec = c.seeking
+	}
+	for c.seeking = nil; ; {
 		if c.scanner == nil {
 			location, err := c.table.Locate(b.Searching(limit), c.span.probe())
 			if err != nil {
@@ -255,7 +267,8 @@ func (c *cursor) send(turn retry.Limit, deadline time.Time) error {
 	}
 	var req *wire.Request
 	if s.id == nil {
-		req = wire.OpenScanner(region.Specifier, c.spec, c.span.From, c.span.To, c.nextFetch())
+		from, to := c.span.Portable()
+		req = wire.OpenScanner(region.Specifier, c.spec, from, to, c.nextFetch())
 	} else {
 		req = wire.NextPage(*s.id, s.seq, c.nextFetch())
 		s.seq++
@@ -301,9 +314,15 @@ func (c *cursor) stitch() {
 
 // advance moves the span past the rows that are ready.
 func (c *cursor) advance() {
+	if len(c.ready) > 0 && !c.span.Begun(c.ready[0].Key()) {
+		c.ready = slices.Delete(c.ready, 0, 1)
+	}
+	for n := len(c.ready); n > 0 && c.span.Ended(c.ready[n-1].Key()); n-- {
+		c.ready, c.done = c.ready[:n-1], true
+	}
 	c.ready = c.ready[:min(len(c.ready), c.left)]
 	c.left -= len(c.ready)
-	c.done = c.left == 0 || c.page.ScanDone
+	c.done = c.done || c.left == 0 || c.page.ScanDone
 	if c.page.RegionDone {
 		c.done = c.span.pass(c.scanner.location) || c.done
 		c.abandon()

@@ -98,15 +98,6 @@ func (t *Transport) procedure(ctx context.Context, method string, param proto.Me
 	return t.await(&b, started.GetProcId())
 }
 
-// newProcedure is procedure for a change that an old master would acknowledge
-// before it was done.
-func (t *Transport) newProcedure(ctx context.Context, method string, param proto.Message) error {
-	if err := t.require(ctx, procedures); err != nil {
-		return err
-	}
-	return t.procedure(ctx, method, param)
-}
-
 func (t *Transport) await(b *retry.Budget, id uint64) error {
 	var status pb.GetProcedureResultResponse
 	call := masterCall{method: "getProcedureResult", param: &pb.GetProcedureResultRequest{ProcId: &id}, result: &status}

@@ -54,6 +54,10 @@ func encodedName(r hbase.Region) *pb.RegionSpecifier {
 	return &pb.RegionSpecifier{Type: pb.RegionSpecifier_ENCODED_REGION_NAME.Enum(), Value: []byte(r.EncodedName)}
 }
 
+func fullName(name string) *pb.RegionSpecifier {
+	return &pb.RegionSpecifier{Type: pb.RegionSpecifier_REGION_NAME.Enum(), Value: []byte(name)}
+}
+
 var errIgnored = errors.New("the master accepted the request but did not carry it out")
 
 // confirm checks meta after a request that the master may drop without a word.
@@ -71,9 +75,6 @@ func (t *Transport) confirm(ctx context.Context, table *pb.TableName, done func(
 // MoveRegion implements driver.Admin.
 func (t *Transport) MoveRegion(ctx context.Context, region hbase.Region, server string) error {
 	return t.onTable(ctx, "move a region of", region.Table, func(ctx context.Context, table *pb.TableName) error {
-		if err := t.require(ctx, procedures); err != nil {
-			return err
-		}
 		req := &pb.MoveRegionRequest{Region: encodedName(region)}
 		if server != "" {
 			status, err := t.clusterStatus(ctx, pb.Option_LIVE_SERVERS)
@@ -86,13 +87,18 @@ func (t *Transport) MoveRegion(ctx context.Context, region hbase.Region, server 
 			}
 			req.DestServerName = status.GetLiveServers()[i].GetServer()
 		}
-		b := t.start(ctx)
-		if err := t.tell(&b, "MoveRegion", req, new(pb.CreateTableResponse)); err != nil {
-			return err
+		move := func(b *retry.Budget, _ []hbase.Region) error {
+			return t.tell(b, "MoveRegion", req, new(pb.CreateTableResponse))
 		}
-		return t.confirm(ctx, table, func(now hbase.Region) bool {
+		moved := func(now hbase.Region) bool {
 			return now.Name == region.Name && now.Server != "" && (now.Server == server || server == "" && now.Server != region.Server)
-		})
+		}
+		return t.byRelease(ctx, func() error {
+			if err := move(new(t.start(ctx)), nil); err != nil {
+				return err
+			}
+			return t.confirm(ctx, table, moved)
+		}, func() error { return t.insist(ctx, table, []hbase.Region{region}, move, moved) })
 	})
 }
 
@@ -111,12 +117,15 @@ func (t *Transport) SplitRegion(ctx context.Context, region hbase.Region, key st
 				return err
 			}
 		}
-		if err := t.newProcedure(ctx, "SplitRegion", req); err != nil {
-			return err
-		}
-		return t.confirm(ctx, table, func(now hbase.Region) bool {
+		split := func(now hbase.Region) bool {
 			return now.Start != region.Start && region.Contains(now.Start) && (key == "" || now.Start == key)
-		})
+		}
+		return t.byRelease(ctx, func() error {
+			if err := t.procedure(ctx, "SplitRegion", req); err != nil {
+				return err
+			}
+			return t.confirm(ctx, table, split)
+		}, func() error { return t.splitRegion1(ctx, table, region, req.SplitRow, split) })
 	})
 }
 
@@ -125,12 +134,12 @@ func (t *Transport) MergeRegions(ctx context.Context, regions []hbase.Region) er
 	if len(regions) < 2 {
 		return retry.Named("merge", "", wire.Invalid("a merge needs at least two regions"))
 	}
-	return t.onTable(ctx, "merge regions of", regions[0].Table, func(ctx context.Context, _ *pb.TableName) error {
+	return t.onTable(ctx, "merge regions of", regions[0].Table, func(ctx context.Context, table *pb.TableName) error {
 		req := &pb.MergeTableRegionsRequest{}
 		req.NonceGroup, req.Nonce = t.nonce()
 		for _, region := range regions {
 			req.Region = append(req.Region, encodedName(region))
 		}
-		return t.newProcedure(ctx, "MergeTableRegions", req)
+		return t.byRelease(ctx, func() error { return t.procedure(ctx, "MergeTableRegions", req) }, func() error { return t.mergeRegions1(ctx, table, regions) })
 	})
 }

@@ -2,9 +2,11 @@ package native
 
 import (
 	"errors"
+	"strings"
 	"sync"
 	"time"
 
+	"github.com/remora-hbase/remora/hbase"
 	"github.com/remora-hbase/remora/internal/locate"
 	"github.com/remora-hbase/remora/internal/retry"
 	"github.com/remora-hbase/remora/internal/rpc"
@@ -60,4 +62,11 @@ func (r *runner) send(limit retry.Limit) {
 	}
 	r.group.Do(limit, r.calls)
 	sending.Wait()
+}
+
+// repeatedNonce reports whether an error is how HBase 1 says that it has already applied
+// a write. 1.4 fails as it reads the request's cells a second time, to find the values.
+func repeatedNonce(err error) bool {
+	e, ok := errors.AsType[*hbase.ServerError](err)
+	return ok && (e.Name() == "OperationConflictException" || e.Name() == "DoNotRetryIOException" && strings.HasPrefix(e.Message, "Cell count of"))
 }

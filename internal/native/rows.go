@@ -78,7 +78,7 @@ func (t *Transport) mutate(ctx context.Context, bulk *driver.Bulk, table string,
 // Atomic implements driver.Transport.
 func (t *Transport) Atomic(ctx context.Context, table string, c *hbase.Condition, ms []*hbase.Mutation) (row hbase.Row, applied bool, err error) {
 	op := wire.AtomicOp(c)
-	if need, ok := needs(c, ms); ok {
+	if need, ok := atomicNeeds(c, ms); ok {
 		var cancel context.CancelFunc
 		ctx, cancel = t.WithDeadline(ctx)
 		defer cancel()

@@ -196,7 +196,7 @@ func (r *runner) release(limit retry.Limit) {
 
 // judge reports whether a seat's outcome is final, and if not prepares its retry.
 func (r *runner) judge(s *seat) (final bool) {
-	if s.Err == nil && s.pin != nil {
+	if s.pin != nil && (s.Err == nil || repeatedNonce(s.Err)) {
 		// A server answers a repeated nonce by reading the row, and that can show the
 		// increments that others have made since.
 		s.Outcome = wire.Outcome{Err: withOutcome(at(s.location, hbase.ErrValueLost), true)}

@@ -19,6 +19,8 @@ type scanner struct {
 	// id is set from the first reply until the server closes the scanner.
 	id  *uint64
 	seq uint64
+	// lingers means that the server does not close it at the region's end.
+	lingers bool
 	// pending is the request in flight, if any, which the server drops at deadline.
 	pending  *rpc.Pending
 	deadline time.Time
@@ -43,14 +45,14 @@ func (s *scanner) accept(reply *wire.Reply, page *wire.Page) error {
 	}
 	err := page.Decode(reply)
 	if s.id == nil {
-		s.id = page.Scanner
+		s.id, s.lingers = page.Scanner, !page.ReadPoint
 	}
 	switch {
 	case err != nil:
 		return at(s.location, err)
-	case page.RegionDone || page.ScanDone:
+	case page.ScanDone || page.RegionDone && !s.lingers:
 		s.id = nil
-	case s.id == nil:
+	case s.id == nil && !page.RegionDone:
 		return at(s.location, wire.Malformed("a scan's first reply names no scanner"))
 	}
 	return nil

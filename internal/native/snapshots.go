@@ -83,6 +83,6 @@ func (t *Transport) RestoreSnapshot(ctx context.Context, name, table string) err
 		if err != nil {
 			return err
 		}
-		return t.newProcedure(ctx, "RestoreSnapshot", req)
+		return t.byRelease(ctx, func() error { return t.procedure(ctx, "RestoreSnapshot", req) }, func() error { return t.restoreSnapshot1(ctx, req, table) })
 	})
 }

@@ -34,6 +34,9 @@ func (t *Transport) reshape(ctx context.Context, op, table string, steps func(co
 func (t *Transport) CreateTable(ctx context.Context, schema hbase.TableSchema, splitKeys []string) error {
 	return t.reshape(ctx, "create", schema.Name, func(ctx context.Context, _ *pb.TableName) error {
 		req, err := wire.CreateTable(schema, splitKeys)
+		if err == nil {
+			err = t.checkSchema(ctx, schema)
+		}
 		if err != nil {
 			return err
 		}
@@ -78,10 +81,13 @@ func (t *Transport) ModifyTable(ctx context.Context, schema hbase.TableSchema) e
 	return t.onTable(ctx, "alter", schema.Name, func(ctx context.Context, name *pb.TableName) (err error) {
 		req := &pb.ModifyTableRequest{TableName: name}
 		req.NonceGroup, req.Nonce = t.nonce()
-		if req.TableSchema, err = wire.TableSchema(schema); err != nil {
+		if req.TableSchema, err = wire.TableSchema(schema); err == nil {
+			err = t.checkSchema(ctx, schema)
+		}
+		if err != nil {
 			return err
 		}
-		return t.newProcedure(ctx, "ModifyTable", req)
+		return t.byRelease(ctx, func() error { return t.procedure(ctx, "ModifyTable", req) }, func() error { return t.modifyTable1(ctx, req) })
 	})
 }
 
@@ -95,13 +101,17 @@ func (t *Transport) IsEnabled(ctx context.Context, table string) (enabled bool, 
 	return enabled, err
 }
 
-func (t *Transport) tableState(ctx context.Context, name *pb.TableName) (pb.TableState_State, error) {
-	var reply pb.GetTableStateResponse
-	err := t.require(ctx, tableStates)
-	if err == nil {
-		err = t.ask(ctx, "GetTableState", &pb.GetTableStateRequest{TableName: name}, &reply)
-	}
-	return reply.GetTableState().GetState(), err
+func (t *Transport) tableState(ctx context.Context, name *pb.TableName) (state pb.TableState_State, _ error) {
+	err := t.byRelease(ctx, func() error {
+		var reply pb.GetTableStateResponse
+		err := t.ask(ctx, "GetTableState", &pb.GetTableStateRequest{TableName: name}, &reply)
+		state = reply.GetTableState().GetState()
+		return err
+	}, func() (err error) {
+		state, err = t.tableState1(ctx, name)
+		return err
+	})
+	return state, err
 }
 
 // SetEnabled implements driver.Admin.
@@ -121,9 +131,6 @@ func (t *Transport) SetEnabled(ctx context.Context, table string, enabled bool) 
 			}
 			// The table is already as wanted, or someone else is changing it.
 			state, err := t.tableState(ctx, name)
-			if errors.Is(err, errors.ErrUnsupported) {
-				return true, nil
-			}
 			return err != nil || state == want, err
 		})
 	})

@@ -88,8 +88,7 @@ func (t *Transport) coverRange(ctx context.Context, table *locate.Table, region 
 				if at, err = table.Locate(limit, locate.Probe{Key: key}); err != nil {
 					return err
 				}
-				name := &pb.RegionSpecifier{Type: pb.RegionSpecifier_REGION_NAME.Enum(), Value: []byte(at.Name)}
-				if err = at.Region.Server.Invoke(limit, rpc.Admin, method, param(name), result); err != nil && retry.Classify(err).Relocate {
+				if err = at.Region.Server.Invoke(limit, rpc.Admin, method, param(fullName(at.Name)), result); err != nil && retry.Classify(err).Relocate {
 					at.Invalidate()
 				}
 				return err

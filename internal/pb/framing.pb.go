@@ -247,6 +247,7 @@ func (x *VersionInfo) GetVersionMinor() uint32 {
 type RequestHeader struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	CallId        *uint32                `protobuf:"varint,1,opt,name=call_id,json=callId" json:"call_id,omitempty"`
+	TraceInfo     *RPCTInfo              `protobuf:"bytes,2,opt,name=trace_info,json=traceInfo" json:"trace_info,omitempty"`
 	MethodName    *string                `protobuf:"bytes,3,opt,name=method_name,json=methodName" json:"method_name,omitempty"`
 	RequestParam  *bool                  `protobuf:"varint,4,opt,name=request_param,json=requestParam" json:"request_param,omitempty"`
 	CellBlockMeta *CellBlockMeta         `protobuf:"bytes,5,opt,name=cell_block_meta,json=cellBlockMeta" json:"cell_block_meta,omitempty"`
@@ -293,6 +294,13 @@ func (x *RequestHeader) GetCallId() uint32 {
 	return 0
 }
 
+func (x *RequestHeader) GetTraceInfo() *RPCTInfo {
+	if x != nil {
+		return x.TraceInfo
+	}
+	return nil
+}
+
 func (x *RequestHeader) GetMethodName() string {
 	if x != nil && x.MethodName != nil {
 		return *x.MethodName
@@ -328,6 +336,50 @@ func (x *RequestHeader) GetTimeout() uint32 {
 	return 0
 }
 
+type RPCTInfo struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Headers       map[string]string      `protobuf:"bytes,3,rep,name=headers" json:"headers,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RPCTInfo) Reset() {
+	*x = RPCTInfo{}
+	mi := &file_remora_framing_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RPCTInfo) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RPCTInfo) ProtoMessage() {}
+
+func (x *RPCTInfo) ProtoReflect() protoreflect.Message {
+	mi := &file_remora_framing_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RPCTInfo.ProtoReflect.Descriptor instead.
+func (*RPCTInfo) Descriptor() ([]byte, []int) {
+	return file_remora_framing_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *RPCTInfo) GetHeaders() map[string]string {
+	if x != nil {
+		return x.Headers
+	}
+	return nil
+}
+
 type ResponseHeader struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	CallId        *uint32                `protobuf:"varint,1,opt,name=call_id,json=callId" json:"call_id,omitempty"`
@@ -339,7 +391,7 @@ type ResponseHeader struct {
 
 func (x *ResponseHeader) Reset() {
 	*x = ResponseHeader{}
-	mi := &file_remora_framing_proto_msgTypes[4]
+	mi := &file_remora_framing_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -351,7 +403,7 @@ func (x *ResponseHeader) String() string {
 func (*ResponseHeader) ProtoMessage() {}
 
 func (x *ResponseHeader) ProtoReflect() protoreflect.Message {
-	mi := &file_remora_framing_proto_msgTypes[4]
+	mi := &file_remora_framing_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -364,7 +416,7 @@ func (x *ResponseHeader) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResponseHeader.ProtoReflect.Descriptor instead.
 func (*ResponseHeader) Descriptor() ([]byte, []int) {
-	return file_remora_framing_proto_rawDescGZIP(), []int{4}
+	return file_remora_framing_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *ResponseHeader) GetCallId() uint32 {
@@ -397,7 +449,7 @@ type CellBlockMeta struct {
 
 func (x *CellBlockMeta) Reset() {
 	*x = CellBlockMeta{}
-	mi := &file_remora_framing_proto_msgTypes[5]
+	mi := &file_remora_framing_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -409,7 +461,7 @@ func (x *CellBlockMeta) String() string {
 func (*CellBlockMeta) ProtoMessage() {}
 
 func (x *CellBlockMeta) ProtoReflect() protoreflect.Message {
-	mi := &file_remora_framing_proto_msgTypes[5]
+	mi := &file_remora_framing_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -422,7 +474,7 @@ func (x *CellBlockMeta) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CellBlockMeta.ProtoReflect.Descriptor instead.
 func (*CellBlockMeta) Descriptor() ([]byte, []int) {
-	return file_remora_framing_proto_rawDescGZIP(), []int{5}
+	return file_remora_framing_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *CellBlockMeta) GetLength() uint32 {
@@ -443,7 +495,7 @@ type ExceptionResponse struct {
 
 func (x *ExceptionResponse) Reset() {
 	*x = ExceptionResponse{}
-	mi := &file_remora_framing_proto_msgTypes[6]
+	mi := &file_remora_framing_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -455,7 +507,7 @@ func (x *ExceptionResponse) String() string {
 func (*ExceptionResponse) ProtoMessage() {}
 
 func (x *ExceptionResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_remora_framing_proto_msgTypes[6]
+	mi := &file_remora_framing_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -468,7 +520,7 @@ func (x *ExceptionResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExceptionResponse.ProtoReflect.Descriptor instead.
 func (*ExceptionResponse) Descriptor() ([]byte, []int) {
-	return file_remora_framing_proto_rawDescGZIP(), []int{6}
+	return file_remora_framing_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *ExceptionResponse) GetExceptionClassName() string {
@@ -513,15 +565,22 @@ const file_remora_framing_proto_rawDesc = "" +
 	"\x04date\x18\x05 \x01(\tR\x04date\x12!\n" +
 	"\fsrc_checksum\x18\x06 \x01(\tR\vsrcChecksum\x12#\n" +
 	"\rversion_major\x18\a \x01(\rR\fversionMajor\x12#\n" +
-	"\rversion_minor\x18\b \x01(\rR\fversionMinor\"\xe9\x01\n" +
+	"\rversion_minor\x18\b \x01(\rR\fversionMinor\"\xa0\x02\n" +
 	"\rRequestHeader\x12\x17\n" +
-	"\acall_id\x18\x01 \x01(\rR\x06callId\x12\x1f\n" +
+	"\acall_id\x18\x01 \x01(\rR\x06callId\x125\n" +
+	"\n" +
+	"trace_info\x18\x02 \x01(\v2\x16.remora.hbase.RPCTInfoR\ttraceInfo\x12\x1f\n" +
 	"\vmethod_name\x18\x03 \x01(\tR\n" +
 	"methodName\x12#\n" +
 	"\rrequest_param\x18\x04 \x01(\bR\frequestParam\x12C\n" +
 	"\x0fcell_block_meta\x18\x05 \x01(\v2\x1b.remora.hbase.CellBlockMetaR\rcellBlockMeta\x12\x1a\n" +
 	"\bpriority\x18\x06 \x01(\rR\bpriority\x12\x18\n" +
-	"\atimeout\x18\a \x01(\rR\atimeout\"\xad\x01\n" +
+	"\atimeout\x18\a \x01(\rR\atimeout\"\x85\x01\n" +
+	"\bRPCTInfo\x12=\n" +
+	"\aheaders\x18\x03 \x03(\v2#.remora.hbase.RPCTInfo.HeadersEntryR\aheaders\x1a:\n" +
+	"\fHeadersEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xad\x01\n" +
 	"\x0eResponseHeader\x12\x17\n" +
 	"\acall_id\x18\x01 \x01(\rR\x06callId\x12=\n" +
 	"\texception\x18\x02 \x01(\v2\x1f.remora.hbase.ExceptionResponseR\texception\x12C\n" +
@@ -547,27 +606,31 @@ func file_remora_framing_proto_rawDescGZIP() []byte {
 	return file_remora_framing_proto_rawDescData
 }
 
-var file_remora_framing_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
+var file_remora_framing_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
 var file_remora_framing_proto_goTypes = []any{
 	(*ConnectionHeader)(nil),  // 0: remora.hbase.ConnectionHeader
 	(*UserInformation)(nil),   // 1: remora.hbase.UserInformation
 	(*VersionInfo)(nil),       // 2: remora.hbase.VersionInfo
 	(*RequestHeader)(nil),     // 3: remora.hbase.RequestHeader
-	(*ResponseHeader)(nil),    // 4: remora.hbase.ResponseHeader
-	(*CellBlockMeta)(nil),     // 5: remora.hbase.CellBlockMeta
-	(*ExceptionResponse)(nil), // 6: remora.hbase.ExceptionResponse
+	(*RPCTInfo)(nil),          // 4: remora.hbase.RPCTInfo
+	(*ResponseHeader)(nil),    // 5: remora.hbase.ResponseHeader
+	(*CellBlockMeta)(nil),     // 6: remora.hbase.CellBlockMeta
+	(*ExceptionResponse)(nil), // 7: remora.hbase.ExceptionResponse
+	nil,                       // 8: remora.hbase.RPCTInfo.HeadersEntry
 }
 var file_remora_framing_proto_depIdxs = []int32{
 	1, // 0: remora.hbase.ConnectionHeader.user_info:type_name -> remora.hbase.UserInformation
 	2, // 1: remora.hbase.ConnectionHeader.version_info:type_name -> remora.hbase.VersionInfo
-	5, // 2: remora.hbase.RequestHeader.cell_block_meta:type_name -> remora.hbase.CellBlockMeta
-	6, // 3: remora.hbase.ResponseHeader.exception:type_name -> remora.hbase.ExceptionResponse
-	5, // 4: remora.hbase.ResponseHeader.cell_block_meta:type_name -> remora.hbase.CellBlockMeta
-	5, // [5:5] is the sub-list for method output_type
-	5, // [5:5] is the sub-list for method input_type
-	5, // [5:5] is the sub-list for extension type_name
-	5, // [5:5] is the sub-list for extension extendee
-	0, // [0:5] is the sub-list for field type_name
+	4, // 2: remora.hbase.RequestHeader.trace_info:type_name -> remora.hbase.RPCTInfo
+	6, // 3: remora.hbase.RequestHeader.cell_block_meta:type_name -> remora.hbase.CellBlockMeta
+	8, // 4: remora.hbase.RPCTInfo.headers:type_name -> remora.hbase.RPCTInfo.HeadersEntry
+	7, // 5: remora.hbase.ResponseHeader.exception:type_name -> remora.hbase.ExceptionResponse
+	6, // 6: remora.hbase.ResponseHeader.cell_block_meta:type_name -> remora.hbase.CellBlockMeta
+	7, // [7:7] is the sub-list for method output_type
+	7, // [7:7] is the sub-list for method input_type
+	7, // [7:7] is the sub-list for extension type_name
+	7, // [7:7] is the sub-list for extension extendee
+	0, // [0:7] is the sub-list for field type_name
 }
 
 func init() { file_remora_framing_proto_init() }
@@ -581,7 +644,7 @@ func file_remora_framing_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_remora_framing_proto_rawDesc), len(file_remora_framing_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   7,
+			NumMessages:   9,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -1814,6 +1814,7 @@ type ScanResponse struct {
 	PartialFlagPerResult []bool                 `protobuf:"varint,7,rep,name=partial_flag_per_result,json=partialFlagPerResult" json:"partial_flag_per_result,omitempty"`
 	MoreResultsInRegion  *bool                  `protobuf:"varint,8,opt,name=more_results_in_region,json=moreResultsInRegion" json:"more_results_in_region,omitempty"`
 	HeartbeatMessage     *bool                  `protobuf:"varint,9,opt,name=heartbeat_message,json=heartbeatMessage" json:"heartbeat_message,omitempty"`
+	MvccReadPoint        *uint64                `protobuf:"varint,11,opt,name=mvcc_read_point,json=mvccReadPoint" json:"mvcc_read_point,omitempty"`
 	Cursor               *Cursor                `protobuf:"bytes,12,opt,name=cursor" json:"cursor,omitempty"`
 	unknownFields        protoimpl.UnknownFields
 	sizeCache            protoimpl.SizeCache
@@ -1903,6 +1904,13 @@ func (x *ScanResponse) GetHeartbeatMessage() bool {
 		return *x.HeartbeatMessage
 	}
 	return false
+}
+
+func (x *ScanResponse) GetMvccReadPoint() uint64 {
+	if x != nil && x.MvccReadPoint != nil {
+		return *x.MvccReadPoint
+	}
+	return 0
 }
 
 func (x *ScanResponse) GetCursor() *Cursor {
@@ -2452,7 +2460,7 @@ const file_remora_rows_proto_rawDesc = "" +
 	"\x12track_scan_metrics\x18\t \x01(\bR\x10trackScanMetrics\x12\x14\n" +
 	"\x05renew\x18\n" +
 	" \x01(\bR\x05renew\x12\"\n" +
-	"\rlimit_of_rows\x18\v \x01(\rR\vlimitOfRows\"\x83\x03\n" +
+	"\rlimit_of_rows\x18\v \x01(\rR\vlimitOfRows\"\xab\x03\n" +
 	"\fScanResponse\x12(\n" +
 	"\x10cells_per_result\x18\x01 \x03(\rR\x0ecellsPerResult\x12\x1d\n" +
 	"\n" +
@@ -2462,7 +2470,8 @@ const file_remora_rows_proto_rawDesc = "" +
 	"\aresults\x18\x05 \x03(\v2\x14.remora.hbase.ResultR\aresults\x125\n" +
 	"\x17partial_flag_per_result\x18\a \x03(\bR\x14partialFlagPerResult\x123\n" +
 	"\x16more_results_in_region\x18\b \x01(\bR\x13moreResultsInRegion\x12+\n" +
-	"\x11heartbeat_message\x18\t \x01(\bR\x10heartbeatMessage\x12,\n" +
+	"\x11heartbeat_message\x18\t \x01(\bR\x10heartbeatMessage\x12&\n" +
+	"\x0fmvcc_read_point\x18\v \x01(\x04R\rmvccReadPoint\x12,\n" +
 	"\x06cursor\x18\f \x01(\v2\x14.remora.hbase.CursorR\x06cursor\"\x1a\n" +
 	"\x06Cursor\x12\x10\n" +
 	"\x03row\x18\x01 \x01(\fR\x03row\"/\n" +

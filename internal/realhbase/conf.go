@@ -44,6 +44,8 @@ func (c *Cluster) site() map[string]string {
 		"hbase.regionserver.executor.openregion.threads":  "10",
 		"hbase.regionserver.executor.closeregion.threads": "10",
 		"hbase.hfile.compaction.discharger.interval":      "300",
+		"hbase.master.event.waiting.time":                 "20",
+		"hbase.procedure.store.wal.sync.wait.msec":        "1",
 		"hbase.balancer.period":                           "3600000",
 	}
 }

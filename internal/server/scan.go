@@ -118,6 +118,9 @@ func (c *call) scan(m *pb.ScanRequest) (proto.Message, error) {
 		s.seq++
 	}
 	reply := &pb.ScanResponse{ScannerId: &s.id, Ttl: new(uint32(c.cfg.ScannerLease.Milliseconds()))}
+	if m.ScannerId == nil {
+		reply.MvccReadPoint = new(uint64(0)) // which to a client means none
+	}
 	if m.GetRenew() {
 		return reply, nil
 	}

@@ -3,12 +3,14 @@ package wire
 import (
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
 	"google.golang.org/protobuf/proto"
 
 	"github.com/remora-hbase/remora/filter"
+	"github.com/remora-hbase/remora/hbase"
 	"github.com/remora-hbase/remora/internal/pb"
 )
 
@@ -159,4 +161,15 @@ func rowRanges(ranges []filter.RowRange) proto.Message {
 		}
 	}
 	return &pb.MultiRowRangeFilter{RowRangeList: merged}
+}
+
+// WithoutReverseSeeks returns a checked scan with filters that test each key in place of
+// those that would seek backwards, and whether it has any.
+func WithoutReverseSeeks(s hbase.Scan) (_ hbase.Scan, differs bool) {
+	if !s.Reverse || s.Filter == nil {
+		return s, false
+	}
+	seeking := mend(s.Filter, true, false)
+	s.Filter = mend(s.Filter, true, true)
+	return s, !reflect.DeepEqual(seeking, s.Filter)
 }

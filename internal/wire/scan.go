@@ -111,8 +111,11 @@ type Page struct {
 	// Scanner is set if the reply names the scanner.
 	Scanner *uint64
 	// ScanDone means that the whole scan is over, and RegionDone that this
-	// region is. Either way the server has closed the scanner.
+	// region is. Either way the server has closed the scanner, except that one
+	// before 1.4 waits to be told at a region's end.
 	ScanDone, RegionDone bool
+	// ReadPoint is set in a scanner's first reply from 1.4 on.
+	ReadPoint bool
 	// Lease is the scanner's, if the reply gives it.
 	Lease time.Duration
 	// Cursor is the last key examined, if a heartbeat gives it.
@@ -170,6 +173,8 @@ func (p *Page) Decode(r *Reply) error {
 			regionKnown, p.RegionDone = true, f.value == 0
 		case 9:
 			beaten = f.value != 0
+		case 11:
+			p.ReadPoint = true
 		case 12:
 			if cursor := (fields{rest: f.bytes}); cursor.next() {
 				p.Cursor = string(cursor.bytes)

@@ -7,6 +7,7 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.HBaseConfiguration;
@@ -18,6 +19,8 @@ import org.apache.hadoop.hbase.client.Admin;
 import org.apache.hadoop.hbase.client.Connection;
 import org.apache.hadoop.hbase.client.ConnectionFactory;
 import org.apache.hadoop.hbase.client.RegionLocator;
+import org.apache.hadoop.hbase.quotas.QuotaSettingsFactory;
+import org.apache.hadoop.hbase.quotas.ThrottleType;
 import org.apache.hadoop.hbase.security.UserProvider;
 import org.apache.hadoop.hbase.security.access.AccessControlClient;
 import org.apache.hadoop.hbase.security.access.Permission;
@@ -69,6 +72,13 @@ public class Control {
         break;
       case "flush":
         admin.flush(TableName.valueOf(subject));
+        break;
+      case "janitor":
+        admin.enableCatalogJanitor(Boolean.parseBoolean(Bytes.toString(subject)));
+        break;
+      case "throttle":
+        admin.setQuota(QuotaSettingsFactory.throttleTable(TableName.valueOf(subject), ThrottleType.READ_NUMBER,
+            Long.parseLong(Bytes.toString(args.get(0))), TimeUnit.valueOf(Bytes.toString(args.get(1)))));
         break;
       case "grant":
         AccessControlClient.grant(connection, TableName.valueOf(subject), Bytes.toString(args.get(0)), null, null,

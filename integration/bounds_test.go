@@ -78,7 +78,7 @@ func TestServerIsToldTheTimeThatIsLeft(t *testing.T) {
 
 // S5.
 func TestFruitlessScanShowsProgressAndCanBeCancelled(t *testing.T) {
-	needs(t, "1.4", "a cursor in a heartbeat")
+	needs(t, "2", "a heartbeat at the limit of size")
 	name := createTable(t)
 	fill(t, connect(t).Table(name), numbered(0, 50_000, 1))
 	must(t, newAdmin(t).Flush(t.Context(), name))

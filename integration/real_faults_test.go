@@ -115,7 +115,7 @@ func TestSplitParentsAndUnassignedRegions(t *testing.T) {
 // With small pages, a run of rows that all lack the column is answered by
 // heartbeats that hold nothing.
 func TestScanPassesEmptyHeartbeats(t *testing.T) {
-	needs(t, "1.4", "a heartbeat at the limit of size")
+	needs(t, "2", "a heartbeat at the limit of size")
 	name := createTable(t)
 	writer := connect(t).Table(name)
 	keys := numbered(0, 20000, 1)

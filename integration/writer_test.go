@@ -74,7 +74,11 @@ func TestWriterReportsEachFailureAndWritesTheRest(t *testing.T) {
 			must(t, w.AddTagged(t.Context(), hbase.NewPut(keys[i]).Set("missing:q", nil), int64(i)))
 		}
 	}
-	must(t, w.AddTagged(t.Context(), hbase.NewPut("large").Set("d:v", make([]byte, 11<<20)), 100))
+	want := map[int64]string{10: keys[10], 60: keys[60]}
+	if atLeast("1.4") { // an older server takes a cell of any size
+		must(t, w.AddTagged(t.Context(), hbase.NewPut("large").Set("d:v", make([]byte, 11<<20)), 100))
+		want[100] = "large"
+	}
 	e, ok := errors.AsType[*writer.Error](w.Flush(t.Context()))
 	if !ok {
 		t.Fatal("Flush reported nothing")
@@ -83,7 +87,7 @@ func TestWriterReportsEachFailureAndWritesTheRest(t *testing.T) {
 	for _, f := range e.Failures {
 		failed[f.Tag] = f.Mutation.Key
 	}
-	equal(t, "failures", failed, map[int64]string{10: keys[10], 60: keys[60], 100: "large"})
+	equal(t, "failures", failed, want)
 	equal(t, "keys", scanKeys(t, client.Table(name), hbase.Scan{}), keys)
 	must(t, w.Close(t.Context()))
 }

@@ -9,10 +9,12 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
+	"github.com/remora-hbase/remora/driver"
 	"github.com/remora-hbase/remora/internal/frame"
 	"github.com/remora-hbase/remora/internal/pb"
 	"github.com/remora-hbase/remora/internal/retry"
 	"github.com/remora-hbase/remora/internal/wire"
+	"github.com/remora-hbase/remora/snappy"
 )
 
 // maxInProgress is how many of a socket's requests are served at once.
@@ -25,6 +27,7 @@ type call struct {
 	// blocks says whether the client takes cell blocks. in is what is left of the
 	// request's, and out is the reply's.
 	blocks  bool
+	codec   driver.Codec
 	in, out []byte
 	// deadline is zero if the client set none.
 	deadline time.Time
@@ -57,6 +60,8 @@ var services = map[string]map[string]handler{
 	wire.AdminService:    adminService,
 }
 
+var codecs = map[string]driver.Codec{wire.Gzip{}.Class(): wire.Gzip{}, snappy.Codec.Class(): snappy.Codec}
+
 func (s *session) serveRPC(r io.Reader) {
 	header, err := s.handshake(r)
 	if err != nil {
@@ -65,14 +70,17 @@ func (s *session) serveRPC(r io.Reader) {
 	if header == nil {
 		return
 	}
-	turns := make(chan struct{}, maxInProgress)
+	turns, codec := make(chan struct{}, maxInProgress), codecs[header.GetCellBlockCompressorClass()]
 	for s.awake() {
 		var request pb.RequestHeader
 		param, cells, err := frame.ReadMessage(r, &request)
+		if err == nil && codec != nil && len(cells) > 0 {
+			cells, err = codec.Expand(nil, cells, frame.MaxSize)
+		}
 		if err != nil {
 			return
 		}
-		c := &call{Cluster: s.node.cluster, node: s.node, blocks: header.GetCellBlockCodecClass() != "", in: cells}
+		c := &call{Cluster: s.node.cluster, node: s.node, blocks: header.GetCellBlockCodecClass() != "", codec: codec, in: cells}
 		if request.GetTimeout() > 0 {
 			c.deadline = time.Now().Add(time.Duration(request.GetTimeout()) * time.Millisecond)
 		}
@@ -96,6 +104,9 @@ func (s *session) handshake(r io.Reader) (*pb.ConnectionHeader, error) {
 	case text == "Regist":
 		_, _ = s.socket.Write(frame.Reply(math.MaxUint32, nil, wire.Marshal(&pb.ClusterId{ClusterId: &s.node.cluster.id}), nil))
 		return nil, nil
+	case text == wire.KerberosPreamble: // the answer that means "use simple authentication"
+		_, _ = frame.Read(r)
+		_, _ = s.socket.Write([]byte("\x00\x00\x00\x00\xff\xff\xff\xa8"))
 	case text == "Securi" || strings.HasPrefix(text, "HBas") && text != simpleAuth:
 		return nil, lacks("authentication")
 	case text != simpleAuth:
@@ -109,7 +120,7 @@ func (s *session) handshake(r io.Reader) (*pb.ConnectionHeader, error) {
 	switch codec := header.GetCellBlockCodecClass(); {
 	case err != nil:
 		return nil, refuse("%v", err)
-	case header.GetCellBlockCompressorClass() != "":
+	case header.GetCellBlockCompressorClass() != "" && codecs[header.GetCellBlockCompressorClass()] == nil:
 		return nil, lacks("the compressor " + header.GetCellBlockCompressorClass())
 	case codec != "" && codec != javaPackage+"codec.KeyValueCodec":
 		return nil, lacks("the codec " + codec)
@@ -144,6 +155,9 @@ func (s *session) answer(c *call, service string, header *pb.RequestHeader, para
 	}
 	c.mu.Unlock()
 
+	if c.codec != nil && len(c.out) > 0 {
+		c.out = c.codec.Compress(nil, c.out)
+	}
 	if fault.CutConnection {
 		s.socket.Close()
 	} else if reply := frame.Reply(header.GetCallId(), exceptionOf(err), wire.Marshal(result), c.out); !fault.LoseReply && s.awake() {

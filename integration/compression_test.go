@@ -65,8 +65,8 @@ func TestCompressedCellsComeBackWhole(t *testing.T) {
 		}).Table(name)
 		must(t, table.Put(ctx, "large", hbase.Values{"d:noise": noise, "d:" + codec: text}))
 		for _, reader := range []*remora.Table{table, connect(t).Table(name)} {
-			row, err := reader.Get(ctx, "large", "d:noise", "d:"+codec)
-			if must(t, err); !bytes.Equal(row.Values()["d:noise"], noise) || !bytes.Equal(row.Values()["d:"+codec], text) {
+			rows, err := scanRows(ctx, reader, hbase.Scan{Prefix: "large", Columns: []string{"d:noise", "d:" + codec}})
+			if must(t, err); !bytes.Equal(rows[0].Values()["d:noise"], noise) || !bytes.Equal(rows[0].Values()["d:"+codec], text) {
 				t.Fatalf("with %s, the large row came back changed", codec)
 			}
 		}

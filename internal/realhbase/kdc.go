@@ -85,6 +85,7 @@ const kdcConf = `[kdcdefaults]
     database_name = $DIR/principal
     key_stash_file = $DIR/stash
     max_renewable_life = 7d
+    supported_enctypes = aes256-cts aes128-cts aes256-sha2 aes128-sha2
     default_principal_flags = +preauth
   }
 
@@ -166,6 +167,7 @@ func (c *Cluster) planKerberos(ctx context.Context) (_ map[string]string, err er
 		"remora.krb5_conf":                      c.KDC.Conf,
 
 		"hbase.security.authorization":           "true",
+		"hadoop.security.authorization":          "true", // without which anyone can act for anyone
 		"hbase.superuser":                        Superuser,
 		"hbase.coprocessor.master.classes":       acl,
 		"hbase.coprocessor.region.classes":       acl,

@@ -29,6 +29,9 @@ func (c *Cluster) AtLeast(release string) bool {
 	return slices.Compare(line(c.Release), line(release)) >= 0
 }
 
+// HasTLS reports whether the cluster's release has TLS.
+func (c *Cluster) HasTLS() bool { return c.AtLeast("2.6") }
+
 // A toolchain is what runs one release.
 type toolchain struct{ java, servers, control string }
 

@@ -106,7 +106,9 @@ func (c *conn) run(wait time.Duration) {
 	c.awaiting, c.out, c.spare = nil, nil, nil
 	c.mu.Unlock()
 	if err == nil {
-		c.logEnd(len(left))
+		if c.logEnd(len(left)); len(left) > 0 {
+			c.link.server.noteSnub(c.err)
+		}
 	}
 	for _, a := range left {
 		a.receive(wire.Reply{Err: c.err})
@@ -138,7 +140,7 @@ func (c *conn) read() error {
 		case err != nil && reply.Err == nil:
 			return c.explain(err)
 		case reply.ID == wire.RefusalID && reply.Err != nil:
-			return c.link.diagnose(reply.Err)
+			return diagnose(reply.Err)
 		}
 		if a, ok := c.settle(reply.ID); ok {
 			if codec != nil {
@@ -180,10 +182,14 @@ func (c *conn) explain(err error) error {
 	if answered {
 		return hungUp(err)
 	}
-	if err = c.link.diagnose(err); isMismatch(err) {
+	if err = diagnose(err); isMismatch(err) {
 		return err
 	}
-	return fmt.Errorf("%w (no HBase reply has come on this connection: is it an RPC port that serves %s?)", err, c.link.service)
+	service := c.link.service
+	if service == wire.RegistryService {
+		service += ", as masters do from HBase 2.3 and region servers from 2.5"
+	}
+	return fmt.Errorf("%w (no HBase reply has come on this connection: is it an RPC port that serves %s?)", err, service)
 }
 
 // queue adds a request to what flush will write. It never blocks.

@@ -72,15 +72,19 @@ func (o *opening) open() error {
 	ctx, cancel := context.WithTimeout(l.pool.ctx, l.pool.cfg.ConnectTimeout)
 	defer cancel()
 	o.ctx = ctx
+	if err := l.checkSnubs(ctx); err != nil {
+		return err
+	}
 	err := o.negotiate()
 	if late := o.unwatch != nil && !o.unwatch(); late && !isMismatch(err) {
 		err = fmt.Errorf("%w to the handshake within %v (connect_timeout)", retry.ErrNoAnswer, l.pool.cfg.ConnectTimeout)
 	}
 	if o.unwatch = nil; err != nil {
 		o.close()
-		return l.diagnose(err)
+		err = diagnose(err)
+		l.server.noteSnub(err)
 	}
-	return nil
+	return err
 }
 
 func (o *opening) close() {

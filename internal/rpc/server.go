@@ -54,6 +54,8 @@ type Server struct {
 	// served is set once the server has answered a request, and unreachable while its
 	// latest dial has failed.
 	served, unreachable atomic.Bool
+	// snubs counts the times that it has hung up before it has served.
+	snubs atomic.Int32
 
 	links [len(services)]link
 	// Reads and writes are merged apart: one mutation makes the server queue

@@ -17,9 +17,10 @@ import (
 // is enough for a whole program.
 type Client struct {
 	transport driver.Transport
-	cfg       Config
-	state     func() telemetry.State
-	closed    func()
+	// config is a function so that printing a Client cannot show a password.
+	config func() Config
+	state  func() telemetry.State
+	closed func()
 }
 
 // Connect connects to the cluster that a URL names. See [ParseConfig] for its
@@ -51,7 +52,7 @@ func ConnectWith(ctx context.Context, cfg Config, open func(context.Context, Con
 	if err != nil {
 		return nil, err
 	}
-	c := &Client{cfg: cfg, transport: prefix.Add(observe.Operations(order.Keep(transport), cfg.Hooks), cfg.TablePrefix)}
+	c := &Client{config: func() Config { return cfg }, transport: prefix.Add(observe.Operations(order.Keep(transport), cfg.Hooks), cfg.TablePrefix)}
 	if inspector, ok := transport.(driver.Inspector); ok {
 		c.state = inspector.State
 	}
@@ -103,7 +104,7 @@ func (c *Client) State() telemetry.State {
 }
 
 // Config returns the settings in force.
-func (c *Client) Config() Config { return c.cfg }
+func (c *Client) Config() Config { return c.config() }
 
 // Transport is for the packages that build on a Client, such as admin.
 func (c *Client) Transport() driver.Transport { return c.transport }

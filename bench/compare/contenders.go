@@ -63,13 +63,17 @@ func (p plan) build(ctx context.Context, cluster *realhbase.Cluster) ([]contende
 		return nil, err
 	}
 
+	where := []string{"--url", cluster.URL()}
+	if p.security != "" {
+		where, classpath = []string{"--site", cluster.ConfDir()}, cluster.ConfDir()+":"+classpath
+	}
 	quorum, rows := cluster.ZooKeeper.Addr(), strconv.Itoa(p.rows)
 	goFlags := func(c benchCase) []string {
 		return []string{"--callers", strconv.Itoa(c.callers), "--rows", rows, "--duration", p.duration.String()}
 	}
 	java := func(api string) contender {
 		return contender{"java-" + api, func(c benchCase) []string {
-			return slices.Concat([]string{"java"}, realhbase.JavaFlags(), []string{
+			return slices.Concat([]string{"java"}, cluster.JavaFlags(), []string{
 				"-cp", classpath, "Peer", api, quorum, c.workload, strconv.Itoa(c.callers), rows,
 				fmt.Sprint(p.javaWarmup.Milliseconds()), fmt.Sprint(p.duration.Milliseconds()),
 			})
@@ -82,13 +86,16 @@ func (p plan) build(ctx context.Context, cluster *realhbase.Cluster) ([]contende
 	}
 	ours := func(name string, flags ...string) contender {
 		return contender{name, func(c benchCase) []string {
-			return slices.Concat([]string{remoraBin, "bench", c.workload, "--url", cluster.URL(), "--reuse", "--format", "json"}, goFlags(c), flags)
+			return slices.Concat([]string{remoraBin, "bench", c.workload, "--reuse", "--format", "json"}, where, goFlags(c), flags)
 		}}
 	}
 	all := []contender{
 		ours("remora"), ours("remora-typed", "--typed"), ours("remora-parallel", "--parallel", "4"),
 		ours("remora-writer", "--buffered"), ours("remora-journal", "--journal", filepath.Join(cluster.Dir, "journal")),
 		java("buffered"), java("sync"), java("async"), gohbase("default"), gohbase("no-queue"), gohbase("no-wait"),
+	}
+	if p.security != "" { // gohbase has none
+		all = slices.DeleteFunc(all, func(c contender) bool { return strings.HasPrefix(c.name, "gohbase") })
 	}
 	for _, name := range p.only {
 		if !slices.ContainsFunc(all, func(c contender) bool { return c.name == name }) {

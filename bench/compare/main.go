@@ -21,12 +21,14 @@ import (
 	"github.com/remora-hbase/remora"
 	"github.com/remora-hbase/remora/internal/bench"
 	"github.com/remora-hbase/remora/internal/realhbase"
+	"github.com/remora-hbase/remora/kerberos"
 )
 
 type plan struct {
 	cases        []benchCase
 	rtts         []time.Duration
 	only         []string
+	security     string
 	rounds, rows int
 	duration     time.Duration
 	javaWarmup   time.Duration
@@ -57,6 +59,7 @@ func parseFlags() (p plan, err error) {
 	cases := flag.String("cases", "get:1,get:64,get:1024,put:1,put:64,put:1024", "workload:callers, ... of "+strings.Join(bench.Workloads, " "))
 	rtts := flag.String("rtt", "", "round trips to add through a proxy, such as 0,1ms,20ms (default: no proxy)")
 	only := flag.String("only", "", "contenders to run, by name (default: all)")
+	flag.StringVar(&p.security, "security", "", "what every connection has: tls for mutual TLS, or Kerberos's authentication, integrity or privacy")
 	flag.IntVar(&p.rounds, "rounds", 3, "runs of each contender, which take turns")
 	flag.IntVar(&p.rows, "rows", bench.DefaultRows, "rows in the table")
 	flag.DurationVar(&p.duration, "duration", 5*time.Second, "measured time of a run")
@@ -81,6 +84,9 @@ func parseFlags() (p plan, err error) {
 		}
 		p.rtts = append(p.rtts, rtt)
 	}
+	if !slices.Contains([]string{"", "tls", "authentication", "integrity", "privacy"}, p.security) || p.security != "" && len(p.rtts) > 0 {
+		return p, fmt.Errorf("-security %q is not one of its values, or comes with -rtt", p.security)
+	}
 	if p.rounds < 1 {
 		return p, fmt.Errorf("-rounds %d is not above zero", p.rounds)
 	}
@@ -88,9 +94,14 @@ func parseFlags() (p plan, err error) {
 }
 
 func (p plan) run(ctx context.Context) error {
-	cluster, err := realhbase.Start(ctx, realhbase.Options{
+	opts := realhbase.Options{
 		Heap: "4g", Optimised: true, Proxied: len(p.rtts) > 0, Site: map[string]string{"zookeeper.session.timeout": "120000"},
-	})
+		TLS: p.security == "tls", Kerberos: p.security != "" && p.security != "tls",
+	}
+	if opts.Kerberos {
+		opts.Site["hbase.rpc.protection"] = p.security
+	}
+	cluster, err := realhbase.Start(ctx, opts)
 	if err != nil {
 		return err
 	}
@@ -130,8 +141,17 @@ func (p plan) run(ctx context.Context) error {
 	return nil
 }
 
+func connect(ctx context.Context, cluster *realhbase.Cluster, disableMerging bool) (*remora.Client, error) {
+	cfg, err := remora.LoadConfig(cluster.ConfDir(), "?timeout=2m")
+	if err != nil {
+		return nil, err
+	}
+	cfg.Kerberos.Provider, cfg.DisableMerging = kerberos.Provider, disableMerging
+	return remora.ConnectConfig(ctx, cfg)
+}
+
 func (p plan) load(ctx context.Context, cluster *realhbase.Cluster) error {
-	client, err := remora.ConnectConfig(ctx, remora.Config{ZooKeeper: []string{cluster.ZooKeeper.Addr()}})
+	client, err := connect(ctx, cluster, false)
 	if err != nil {
 		return err
 	}
@@ -154,7 +174,7 @@ func (p plan) warmServers(ctx context.Context, cluster *realhbase.Cluster, workl
 	const settled = 200 * time.Millisecond
 	for end, compiled := time.Now().Add(p.serverWarmup), -settled; time.Now().Before(end); {
 		for _, alone := range []bool{false, true} {
-			client, err := remora.ConnectConfig(ctx, remora.Config{ZooKeeper: []string{cluster.ZooKeeper.Addr()}, DisableMerging: alone})
+			client, err := connect(ctx, cluster, alone)
 			if err != nil {
 				return err
 			}

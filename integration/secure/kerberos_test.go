@@ -198,7 +198,7 @@ func TestTicketsExpireUnderLoad(t *testing.T) {
 		t.Errorf("there was no warning in:\n%s", log)
 	}
 	kinit(t, user, lapsing)
-	time.Sleep(time.Second)
+	pause()
 	must(t, roundTrip(t.Context(), lapsedClient, "r", nil))
 }
 

@@ -189,10 +189,17 @@ func refused(t *testing.T, err, kind error, says ...string) {
 func grant(t *testing.T, user string, client *remora.Client) {
 	t.Helper()
 	must(t, cluster.Grant(shared, user, "RWC"))
-	for end := time.Now().Add(time.Minute); ; time.Sleep(50 * time.Millisecond) {
-		if err := roundTrip(t.Context(), client, "granted", nil); !errors.Is(err, hbase.ErrAccessDenied) || time.Now().After(end) {
-			must(t, err)
-			return
+	await(t, func() bool { return roundTrip(t.Context(), client, "granted", nil) == nil })
+}
+
+// pause outlasts the time for which a client remembers a KDC's refusal.
+func pause() { time.Sleep(300 * time.Millisecond) }
+
+func await(t *testing.T, done func() bool) {
+	t.Helper()
+	for end := time.Now().Add(time.Minute); !done(); pause() {
+		if time.Now().After(end) {
+			t.Fatal("it did not happen within a minute")
 		}
 	}
 }

@@ -14,6 +14,8 @@ import (
 // The names in a KDC.
 const (
 	Realm = "REMORA.TEST"
+	// TrustedRealm is one whose users the servers accept, if a test sets up the trust.
+	TrustedRealm = "STAFF.TEST"
 	// ServerPrincipal is every HBase server's.
 	ServerPrincipal = "hbase/localhost@" + Realm
 	// Superuser may do anything, and may act for any user. The cluster's site file
@@ -156,6 +158,7 @@ func (c *Cluster) planKerberos(ctx context.Context) (_ map[string]string, err er
 	}
 	return map[string]string{
 		"hadoop.security.authentication":        "kerberos",
+		"hadoop.security.auth_to_local":         "RULE:[1:$1@$0](.*@" + TrustedRealm + ")s/@.*// DEFAULT",
 		"hbase.security.authentication":         "kerberos",
 		"hbase.rpc.protection":                  "privacy,integrity,authentication",
 		"hbase.master.kerberos.principal":       "hbase/_HOST@" + Realm,

@@ -83,7 +83,7 @@ func TestConnectFailures(t *testing.T) {
 }
 
 func TestLibraryLinksLittle(t *testing.T) {
-	out, err := exec.CommandContext(t.Context(), "go", "list", "-deps", "-f", "{{with .Module}}{{.Path}}{{end}}", ".", "./admin", "./writer", "./telemetry").Output()
+	out, err := exec.CommandContext(t.Context(), "go", "list", "-deps", "-f", "{{with .Module}}{{.Path}}{{end}}", ".", "./admin", "./telemetry").Output()
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -17,7 +17,7 @@ func startCluster() (err error) {
 
 func stopCluster() { cluster.Close() }
 
-func openScanners(*testing.T) int { return cluster.OpenScanners() }
+func openScanners(*testing.T) (int, error) { return cluster.OpenScanners(), nil }
 
 // freeze stops both region servers from answering.
 func freeze(*testing.T) (thaw func()) {

@@ -51,13 +51,14 @@ func TestScanEndsWithItsReader(t *testing.T) {
 			t.Errorf("%s: %s", format, output)
 		}
 	}
-	// A real server's count is a second old.
-	for calm, end := 0, time.Now().Add(30*time.Second); calm < 15; time.Sleep(100 * time.Millisecond) {
-		if calm++; openScanners(t) > 0 {
+	// A real server's count is a second old, and is missing for a while after regions open.
+	for calm, end := 0, time.Now().Add(45*time.Second); calm < 15; time.Sleep(100 * time.Millisecond) {
+		open, err := openScanners(t)
+		if calm++; open > 0 || err != nil {
 			calm = 0
 		}
 		if time.Now().After(end) {
-			t.Fatal("a scanner was left open")
+			t.Fatalf("%d scanners were left open: %v", open, err)
 		}
 	}
 

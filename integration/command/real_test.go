@@ -19,11 +19,7 @@ func startCluster() (err error) {
 
 func stopCluster() { cluster.Stop() }
 
-func openScanners(t *testing.T) int {
-	n, err := cluster.OpenScanners(t.Context())
-	must(t, err)
-	return n
-}
+func openScanners(t *testing.T) (int, error) { return cluster.OpenScanners(t.Context()) }
 
 // freeze stops the region servers from answering.
 func freeze(t *testing.T) (thaw func()) {

@@ -15,6 +15,8 @@ func TestSplitWords(t *testing.T) {
 		`\xFF\x00 '\x5C' "\x27" a\b`:       {`\xFF\x00`, `\x5C`, `\x27`, `a\b`},
 		`--filter "F(=, 'a b')" '' d:q=""`: {"--filter", "F(=, 'a b')", "", "d:q="},
 		`a\ b it\'s "say \"hi\"" '\'`:      {"a b", "it's", `say "hi"`, `\`},
+		"get t a; ":                        {"get", "t", "a"},
+		`';' a\;`:                          {";", "a;"},
 		"$HOME `ls` *;|":                   {"$HOME", "`ls`", "*;|"},
 	} {
 		if got, _, err := splitWords(line); !slices.Equal(got, want) || err != nil {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -24,22 +25,14 @@ It checks the regions of the tables that are named, or else of all. It writes no
 Each step has 5s, or --timeout. The exit status is 1 if any fails.`,
 		Args: takes,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			cfg, configErr := a.config(cmd)
-			if configErr == nil && !cfg.NamesCluster() {
-				_, err := a.clusterConfig(cmd)
+			if _, err := a.clusterConfig(cmd); errors.Is(err, remora.ErrNoCluster) {
 				return err
 			}
 			a.started = true
 			p := a.newPrinter(namesOf(findingFields(doctor.Finding{}))...)
 			var failed int64
 			doctor.Examine(cmd.Context(), doctor.Patient{
-				Config: func() (remora.Config, error) {
-					if configErr != nil {
-						return cfg, configErr
-					}
-					_, err := withExtras(cfg)
-					return cfg, err
-				},
+				Config:  func() (remora.Config, error) { return a.config(cmd) },
 				Connect: dial, Tables: args, Patience: cmp.Or(a.timeout, 5*time.Second),
 			}, func(f doctor.Finding) {
 				if f.Verdict == doctor.Failed {

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/remora-hbase/remora"
+	"github.com/remora-hbase/remora/hbase"
 	"github.com/remora-hbase/remora/internal/locate"
 	"github.com/remora-hbase/remora/internal/zk"
 )
@@ -32,7 +33,9 @@ func (e *exam) askRegistry(ctx context.Context, addr string) Finding {
 	cfg := e.cfg
 	cfg.Registry, cfg.Attempts = []string{addr}, 1
 	client, err := e.Connect(ctx, cfg)
-	if err != nil {
+	if _, dialled := errors.AsType[*hbase.OpError](err); err != nil && !dialled {
+		return misconfigured(err)
+	} else if err != nil {
 		return cmp.Or(e.wrongPort(addr, rpcPort, err), diagnoseLogin(err),
 			failed(cause(err), "name a master, or from HBase 2.5 a region server. An older cluster has no registry: name its ZooKeeper, as hbase+zk://host:2181/hbase."))
 	}

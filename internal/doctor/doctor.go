@@ -78,7 +78,7 @@ func Examine(ctx context.Context, p Patient, report func(Finding)) {
 		e.examineThrift()
 		return
 	}
-	if !e.findCluster() || !e.reachMeta() || !e.step("login", "", e.logIn) || !e.checkRegions() {
+	if !e.getTicket() || !e.findCluster() || !e.reachMeta() || !e.step("login", "", e.logIn) || !e.checkRegions() {
 		return
 	}
 	hasMaster := e.step("master", "", e.askMaster)
@@ -157,20 +157,27 @@ func (e *exam) anyOf(name string, targets []string, c func(context.Context, stri
 func (e *exam) configure(context.Context) Finding {
 	cfg, err := e.Config()
 	if err != nil {
-		return cmp.Or(diagnoseLogin(err), failed(err.Error(), "correct the setting that this names. It comes from --url, --site, HBASE_CONF_DIR or a variable that begins REMORA_."))
+		return misconfigured(err)
 	}
 	// A step is to end with its real cause, and not to wait for a table to warm.
 	if e.cfg, e.cfg.Warm = cfg, nil; cfg.Dial == nil {
 		e.cfg.Dial = new(net.Dialer).DialContext
 	}
 	e.cfg.Attempts, e.cfg.ZooKeeperAttempts, e.cfg.Timeout = 3, 1, e.Patience
+	security := map[bool]string{true: ", with TLS"}[cfg.TLS.Enabled] + map[bool]string{true: ", with Kerberos"}[cfg.Kerberos.Enabled]
 	switch {
 	case len(cfg.Thrift.Servers) > 0:
 		return passed(fmt.Sprintf("Thrift %d at %s", cfg.Thrift.API, strings.Join(cfg.Thrift.Servers, ", ")))
 	case len(cfg.Registry) > 0:
-		return passed("the RPC registry at " + strings.Join(cfg.Registry, ", "))
+		return passed("the RPC registry at " + strings.Join(cfg.Registry, ", ") + security)
 	}
-	return passed(fmt.Sprintf("ZooKeeper at %s, under %s", strings.Join(cfg.ZooKeeper, ", "), cfg.ZNode))
+	return passed(fmt.Sprintf("ZooKeeper at %s, under %s", strings.Join(cfg.ZooKeeper, ", "), cfg.ZNode) + security)
+}
+
+func misconfigured(err error) Finding {
+	f := failed(err.Error(), "correct the setting that this names. It comes from --url, --site, HBASE_CONF_DIR or a variable that begins REMORA_.")
+	f.Step = "configuration"
+	return f
 }
 
 // resolveSeeds returns the addresses whose hosts have any.

@@ -4,10 +4,36 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"time"
 
 	"github.com/remora-hbase/remora/hbase"
 	"github.com/remora-hbase/remora/internal/locate"
+	"github.com/remora-hbase/remora/kerberos"
 )
+
+// getTicket logs in to the realm, if Kerberos is on, and reports whether to go on.
+func (e *exam) getTicket() bool {
+	return !e.cfg.Kerberos.Enabled || e.step("kerberos", "", func(ctx context.Context) Finding {
+		ticket, err := kerberos.Check(ctx, e.cfg.Kerberos)
+		if err == nil {
+			f := passed(fmt.Sprintf("a ticket until %s, from %s", ticket.Expires.UTC().Format(time.RFC3339), ticket.Source))
+			f.Target = ticket.Principal
+			return f
+		}
+		fix := "check that krb5.conf names the realm's KDC, and that this machine can reach it."
+		switch {
+		case errors.Is(err, kerberos.ErrClockSkew):
+			fix = "run NTP here and on the KDC."
+		case errors.Is(err, hbase.ErrLoginFailed):
+			fix = "run kinit, or set principal and keytab. 'klist -k KEYTAB' shows a keytab's principals."
+		}
+		if e.cfg.Kerberos.AllowSimple {
+			return warned(err.Error(), fix)
+		}
+		return failed(err.Error(), fix)
+	})
+}
 
 // logIn makes the first request to a server, which is when it checks who the client is.
 func (e *exam) logIn(ctx context.Context) Finding {
@@ -35,7 +61,7 @@ func diagnoseLogin(err error) Finding {
 	case errors.Is(err, hbase.ErrLoginRequired):
 		fix = "the cluster is secured. Run kinit, and pass its hbase-site.xml with --site, which has hbase.security.authentication and the servers' principals."
 	case errors.Is(err, hbase.ErrLoginFailed):
-		fix = "run kinit, or check the keytab and its principal. Then check krb5.conf, the servers' principals, and that this machine's clock is within 5 minutes of the KDC's."
+		fix = "take the servers' principals from their hbase-site.xml, and check that their clocks are within 5 minutes of this machine's."
 	case errors.Is(err, hbase.ErrProtection):
 		fix = "give hbase.security.authentication and hbase.rpc.protection the values that they have in the servers' hbase-site.xml."
 	case errors.Is(err, hbase.ErrTLS):

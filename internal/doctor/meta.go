@@ -27,7 +27,7 @@ func (e *exam) reachMeta() bool {
 			err = e.client.Warm(ctx, locate.MetaTable)
 		}
 		if err != nil {
-			return cmp.Or(diagnoseLogin(err), failed(err.Error(), "wait for the master to finish starting, or read in its log why it cannot."))
+			return e.diagnoseConnect(err)
 		}
 		addr := e.client.Transport().ServerOf(locate.MetaTable, "")
 		f := e.reachAdvertised(ctx, addr, regionServerHostKey)
@@ -36,6 +36,27 @@ func (e *exam) reachMeta() bool {
 		}
 		return f
 	})
+}
+
+// diagnoseConnect explains a failure to connect. With security or compression, that
+// includes a handshake with the server that holds meta.
+func (e *exam) diagnoseConnect(err error) Finding {
+	op, ok := errors.AsType[*hbase.OpError](err)
+	switch {
+	case !ok:
+		return misconfigured(err)
+	case op.Step != hbase.StepConnect && op.Step != hbase.StepRequest:
+		return cmp.Or(diagnoseLogin(err), failed(err.Error(), "wait for the master to finish starting, or read in its log why it cannot."))
+	}
+	f := diagnoseLogin(err)
+	if f.Verdict == "" {
+		f = e.reachAgain(op.Server, regionServerHostKey)
+	}
+	if f.Verdict == Passed {
+		f = e.diagnoseServer(op.Server, err)
+	}
+	f.Target = op.Server
+	return f
 }
 
 // A table is what hbase:meta says of one.

@@ -74,6 +74,13 @@ func (e *exam) reachAdvertised(ctx context.Context, addr, key string) Finding {
 	return failed(detail, "if the server is down, start it. If it is in a container or behind a tunnel, publish this same port. Otherwise "+rename)
 }
 
+// reachAgain is reachAdvertised for a step whose own time may be used up.
+func (e *exam) reachAgain(addr, key string) Finding {
+	ctx, cancel := context.WithTimeout(e.ctx, e.Patience)
+	defer cancel()
+	return e.reachAdvertised(ctx, addr, key)
+}
+
 // The settings with which servers name themselves.
 const (
 	masterHostKey       = "hbase.master.hostname"

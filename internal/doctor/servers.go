@@ -25,10 +25,7 @@ func (e *exam) askMaster(ctx context.Context) (f Finding) {
 	}
 	op, _ := errors.AsType[*hbase.OpError](err)
 	if op != nil && op.Server != "" && (op.Step == hbase.StepConnect || op.Step == hbase.StepRequest) {
-		// The step's own time may be used up.
-		ctx, cancel := context.WithTimeout(e.ctx, e.Patience)
-		defer cancel()
-		if f = e.reachAdvertised(ctx, op.Server, masterHostKey); f.Verdict != Failed {
+		if f = e.reachAgain(op.Server, masterHostKey); f.Verdict != Failed {
 			f = diagnoseLogin(err)
 		}
 		f.Target = op.Server

@@ -16,28 +16,27 @@ func TestDoctorNamesZooKeepersPortAndAWebPort(t *testing.T) {
 	}
 }
 
-func TestDoctorFindsAHoleInMeta(t *testing.T) {
+func TestDoctorFindsFaultsInMeta(t *testing.T) {
 	table, meta := createTable(t, "g", "p"), connect(t).Table("hbase:meta")
 	region, err := newAdmin(t).RegionOf(t.Context(), table, "h")
 	must(t, err)
 	row, err := meta.Get(t.Context(), region.Name)
 	must(t, err)
-	must(t, meta.Delete(t.Context(), region.Name))
 	defer func() { must(t, meta.Put(context.Background(), region.Name, row.Values())) }()
-	for _, args := range []string{table, ""} {
-		steps, trouble := diagnosis(t, args)
-		says(t, trouble, table+" has a hole from 'g' to 'p'", "fixMeta")
-		says(t, steps, "clock,read,")
-	}
-}
 
-func TestDoctorFindsARegionThatIsNotOpen(t *testing.T) {
-	needs(t, "2.0", "a region that stays unassigned")
-	table := createTable(t, "g")
-	region, err := newAdmin(t).RegionOf(t.Context(), table, "h")
-	must(t, err)
-	java(t, "unassign", region.EncodedName)
-	defer java(t, "assign", region.EncodedName)
+	// No resolver is asked about a name like this.
+	must(t, meta.Put(t.Context(), region.Name, values("info:server=rs..internal:16020")))
 	_, trouble := diagnosis(t, table)
-	says(t, trouble, "region "+region.EncodedName+" of "+table+" is not open")
+	says(t, trouble, "region server rs..internal:16020: it advertises the name rs..internal, which this machine cannot resolve")
+
+	if atLeast("2.0") {
+		must(t, meta.Put(t.Context(), region.Name, values("info:state=OPENING")))
+		_, trouble = diagnosis(t, table)
+		says(t, trouble, "region "+region.EncodedName+" of "+table+" is not open")
+	}
+
+	must(t, meta.Delete(t.Context(), region.Name))
+	steps, trouble := diagnosis(t, "")
+	says(t, trouble, table+" has a hole from 'g' to 'p'", "fixMeta")
+	says(t, steps, "clock,read,")
 }

@@ -88,7 +88,7 @@ func TestBashCompletesTablesAndFamilies(t *testing.T) {
 	}
 }
 
-func TestDevServesUntilInterrupted(t *testing.T) {
+func TestDoctorPassesDevAndTheGateway(t *testing.T) {
 	dev := exec.CommandContext(t.Context(), program, "dev", "--listen", "127.0.0.1:0")
 	out, err := dev.StdoutPipe()
 	must(t, err)
@@ -96,6 +96,16 @@ func TestDevServesUntilInterrupted(t *testing.T) {
 	url, err := bufio.NewReader(out).ReadString('\n')
 	must(t, err)
 	want(t, succeed(t, root, "export REMORA_URL="+url+"remora create users d; remora doctor"), "users: it answered")
+
+	gateway := exec.CommandContext(t.Context(), program, "gateway", "--listen", "127.0.0.1:0", "--url", strings.TrimSpace(url))
+	out, err = gateway.StdoutPipe()
+	must(t, err)
+	must(t, gateway.Start())
+	url, err = bufio.NewReader(out).ReadString('\n')
+	must(t, err)
+	want(t, succeed(t, root, "export REMORA_URL="+url+"remora doctor; remora doctor users; remora regions users"), "ok   thrift", "users: it answered", "There are no sizes")
+	must(t, gateway.Process.Signal(os.Interrupt))
+	must(t, gateway.Wait())
 	must(t, dev.Process.Signal(os.Interrupt))
 	must(t, dev.Wait())
 }

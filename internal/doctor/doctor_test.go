@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"log"
 	"net"
 	"net/http/httptest"
 	"strings"
@@ -111,7 +112,12 @@ func serve(t *testing.T, reply string) string {
 func TestPortsAreToldApart(t *testing.T) {
 	web := httptest.NewServer(nil)
 	defer web.Close()
+	secure := httptest.NewUnstartedServer(nil)
+	secure.Config.ErrorLog = log.New(io.Discard, "", 0)
+	secure.StartTLS()
+	defer secure.Close()
 	for addr, says := range map[string]string{
+		secure.Listener.Addr().String():              "speaks TLS",
 		web.Listener.Addr().String():                 "speaks HTTP",
 		serve(t, "\x80\x01\x00\x03"):                 "use hbase+thrift://",
 		serve(t, "\x00\x00\x00\x04\x80\x01\x00\x03"): "?framed=true",

@@ -48,7 +48,7 @@ func (e *exam) logIn(ctx context.Context) Finding {
 	f := diagnoseLogin(err)
 	if f.Verdict == "" {
 		f = e.diagnoseServer(addr, err)
-		f.Step = "meta"
+		f.Step = cmp.Or(f.Step, "meta")
 	}
 	f.Target = addr
 	return f
@@ -65,7 +65,7 @@ func diagnoseLogin(err error) Finding {
 	case errors.Is(err, hbase.ErrProtection):
 		fix = "give hbase.security.authentication and hbase.rpc.protection the values that they have in the servers' hbase-site.xml."
 	case errors.Is(err, hbase.ErrTLS):
-		fix = "set hbase.client.netty.tls.enabled as the servers have it. With TLS, the truststore must hold their CA, and the keystore a certificate that they accept."
+		fix = "pass the cluster's hbase-site.xml with --site, or set tls as the servers have it. With TLS, tls_ca must hold their CA, and tls_cert a certificate that they accept."
 	case errors.Is(err, hbase.ErrAccessDenied):
 		fix = "have an administrator grant this user access, or log in as another."
 	default:
@@ -81,9 +81,11 @@ func (e *exam) diagnoseServer(addr string, err error) Finding {
 	if _, answered := errors.AsType[*hbase.ServerError](err); answered {
 		return failed(cause(err), "if the cluster is starting or moving regions, try again. Otherwise read this server's log, and the master's.")
 	}
-	if f := e.wrongPort(addr, rpcPort, err); f.Verdict != "" {
+	if f := e.wrongPort(addr, rpcPort, err); f.Step == "login" {
+		return f
+	} else if f.Verdict != "" {
 		f.Fix = "the name that this server advertises leads somewhere else from this machine. Check DNS, the hosts file and any forwarded ports."
 		return f
 	}
-	return failed(cause(err), "the port is open, but HBase does not answer. Look in the server's log for a long pause or full queues, and check whether it requires TLS.")
+	return failed(cause(err), "the port is open, but HBase does not answer. Look in the server's log for a long pause or full queues.")
 }

@@ -3,6 +3,7 @@ package doctor
 import (
 	"bytes"
 	"context"
+	"crypto/tls"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -119,8 +120,10 @@ func (e *exam) wrongPort(addr string, want portKind, err error) Finding {
 	case httpPort:
 		fix = "in place of a web page or a REST server, name ZooKeeper, usually on port 2181, as hbase+zk://host:2181/hbase."
 	case tlsPort:
-		if want == rpcPort {
-			return Finding{} // as it may
+		if want == rpcPort && e.cfg.TLS.Enabled {
+			return Finding{}
+		} else if want == rpcPort {
+			return diagnoseLogin(fmt.Errorf("%w: the server requires it, and the client is not configured for it", hbase.ErrTLS))
 		}
 		fix = "name ZooKeeper's plain client port, or a master, as hbase+rpc://host:16000 with the cluster's TLS settings."
 	}
@@ -151,7 +154,15 @@ func (e *exam) identify(addr string) (kind portKind) {
 		session.Close()
 		return zooKeeperPort
 	}
-	for _, probe := range []func(net.Conn) portKind{send(call), greet, send(framed)} {
+	// A server that requires TLS can close the socket on all those without a word.
+	hello := func(conn net.Conn) portKind {
+		err := tls.Client(conn, &tls.Config{ServerName: hostOf(addr)}).HandshakeContext(e.ctx)
+		if _, hasCertificate := errors.AsType[*tls.CertificateVerificationError](err); err == nil || hasCertificate {
+			return tlsPort
+		}
+		return ""
+	}
+	for _, probe := range []func(net.Conn) portKind{send(call), greet, send(framed), hello} {
 		ctx, cancel := context.WithTimeout(e.ctx, min(probePatience, e.Patience))
 		if conn, err := e.cfg.Dial(ctx, "tcp", addr); err == nil {
 			context.AfterFunc(ctx, func() { conn.Close() })

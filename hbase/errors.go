@@ -171,6 +171,9 @@ func (e *ServerError) Error() string {
 	if e.Message == "" {
 		return e.Name()
 	}
+	if strings.HasPrefix(e.Message, "Insufficient permissions") {
+		return e.Name() + ": " + e.Message + "; an administrator must grant the user that right"
+	}
 	return e.Name() + ": " + e.Message
 }
 

@@ -88,7 +88,7 @@ func TestACLsApplyToTheUserAndToAProxy(t *testing.T) {
 	user := newUser(t)
 	own, proxy := connect(t, withKeytab(user)), connect(t, func(cfg *remora.Config) { cfg.Kerberos.ProxyUser = user })
 	for _, client := range []*remora.Client{own, proxy} {
-		refused(t, roundTrip(t.Context(), client, "r", nil), hbase.ErrAccessDenied, user)
+		refused(t, roundTrip(t.Context(), client, "r", nil), hbase.ErrAccessDenied, user, "grant")
 		refused(t, admin.New(client).DisableTable(t.Context(), shared), hbase.ErrAccessDenied, user)
 	}
 	grant(t, user, own)
@@ -257,6 +257,17 @@ func TestKerberosMismatchesFailAtOnce(t *testing.T) {
 			}), kerberos.ErrClockSkew, "2000-01-01", "clock")
 		})
 	}
+}
+
+func TestWeakerProtectionIsRefused(t *testing.T) {
+	if !cluster.AtLeast("2.4") {
+		t.Skip("a standby master that answers needs HBase 2.4")
+	}
+	weak, err := cluster.StartStandby(t.Context(), "-Dhbase.rpc.protection=authentication")
+	must(t, err)
+	defer weak.Kill()
+	refused(t, firstError(t, protectedBy(remora.Integrity), func(cfg *remora.Config) { cfg.ZooKeeper, cfg.Registry = nil, []string{weak.Addr()} }),
+		hbase.ErrProtection, "requires integrity", "offers [authentication]", "hbase.rpc.protection")
 }
 
 // The embedded cluster has no Kerberos. The conformance suite's TestSecureClientsRefuseAPlainCluster

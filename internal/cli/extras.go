@@ -8,7 +8,8 @@ import (
 )
 
 // withExtras gives a configuration the opt-in packages that it asks for.
-func withExtras(cfg remora.Config) (remora.Config, error) { //nolint:unparam // an extra can fail
+func withExtras(cfg remora.Config) (_ remora.Config, err error) {
 	cfg.Kerberos.Provider, cfg.TLS.Decode, cfg.Snappy = kerberos.Provider, keystore.Decode, snappy.Codec
-	return cfg, nil
+	cfg.Hooks, err = exportingHooks(cfg.Hooks)
+	return cfg, err
 }

@@ -40,7 +40,7 @@ var (
 	newVersionBehavior = feature{"NEW_VERSION_BEHAVIOR", 2, 0}
 	procedures         = feature{"a procedure for this change", 2, 0}
 	wideMerges         = feature{"a merge of more than two regions", 2, 2}
-	reverseRanges      = feature{"seeking backwards through ranges of keys", 2, 2}
+	reverseRanges      = feature{"seeking backwards through ranges of keys", 2, 4}
 )
 
 // needs returns the newest feature that a write uses.

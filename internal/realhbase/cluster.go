@@ -234,8 +234,9 @@ func (c *Cluster) Daemons() []*Daemon {
 	return append([]*Daemon{c.ZooKeeper, c.Master}, c.RegionServers...)
 }
 
-// StartStandby starts a second master, which waits for the first to fail.
-func (c *Cluster) StartStandby(ctx context.Context) (*Daemon, error) {
+// StartStandby starts a second master, which waits for the first to fail. Each setting
+// is -Dkey=value.
+func (c *Cluster) StartStandby(ctx context.Context, settings ...string) (*Daemon, error) {
 	ports, err := freePorts(1)
 	if err != nil {
 		return nil, err
@@ -243,7 +244,7 @@ func (c *Cluster) StartStandby(ctx context.Context) (*Daemon, error) {
 	args := c.Master.args
 	d := &Daemon{
 		Name: "standby", Host: c.Master.Host, Port: ports[0], readyLine: "Another master is the active master", log: filepath.Join(c.Dir, "standby.log"),
-		program: c.Master.program, args: slices.Insert(slices.Clone(args), len(args)-1, fmt.Sprint("-Dhbase.master.port=", ports[0])),
+		program: c.Master.program, args: slices.Insert(slices.Clone(args), len(args)-1, append(settings, fmt.Sprint("-Dhbase.master.port=", ports[0]))...),
 	}
 	c.standbys = append(c.standbys, d)
 	return d, d.Restart(ctx)

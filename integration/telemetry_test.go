@@ -30,7 +30,8 @@ func TestHooksFollowEachOperation(t *testing.T) {
 	_, _ = table.GetMany(ctx, []string{"a", "b", "absent"})
 	_ = table.Put(ctx, "a", values("nope:q=1"))
 	scanKeys(t, table, hbase.Scan{Start: "b"})
-	for range table.Scan(ctx, hbase.Scan{}) {
+	for _, err := range table.Scan(ctx, hbase.Scan{}) {
+		must(t, err)
 		break
 	}
 	_, _ = admin.New(client).DescribeTable(ctx, name)

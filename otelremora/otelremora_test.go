@@ -77,8 +77,7 @@ func TestSpansAndMetricsFollowTheConventions(t *testing.T) {
 	_, _ = table.GetMany(ctx, []string{"private-key", "absent"})
 	_, _ = table.Get(ctx, "absent")
 	_, _ = table.Increment(ctx, "private-key", "d:q", 1)
-	for range table.Scan(ctx, hbase.Scan{Start: "private"}) { //nolint:revive // only its span matters
-	}
+	_, _ = table.Count(ctx, hbase.Scan{Start: "private"})
 
 	var got []string
 	for _, span := range r.spans.Ended() {

@@ -43,10 +43,10 @@ func (c *cursor) Next(ctx context.Context) (hbase.Row, error) {
 		c.values, c.end = c.t.begin(context.WithoutCancel(ctx), c.op)
 	}
 	row, err := c.inner.Next(&during{ctx, c.values})
-	switch err { //nolint:errorlint // only the bare value is the end
-	case nil:
+	switch {
+	case err == nil:
 		c.rows++
-	case io.EOF:
+	case err == io.EOF: //nolint:errorlint // only the bare value is the end
 		c.over = true
 		c.finish(nil)
 	default:

@@ -60,7 +60,7 @@ func (l *link) checkSnubs(ctx context.Context) error {
 	defer cancel()
 	socket, err := l.pool.cfg.Dial(ctx, "tcp", l.addr)
 	if err != nil {
-		return nil //nolint:nilerr // the real dial will report it
+		return nil // the real dial will report it
 	}
 	defer socket.Close()
 	// The handshake is given up as soon as the server has shown a certificate.

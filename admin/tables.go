@@ -105,7 +105,14 @@ func (a *Admin) DisableTable(ctx context.Context, table string) error {
 // TruncateTable deletes all of a table's rows. It keeps the schema and the
 // regions' bounds, and leaves the table enabled.
 func (a *Admin) TruncateTable(ctx context.Context, table string) error {
-	return a.whenDisabled(ctx, table, a.driver.TruncateTable)
+	return a.steps(ctx, func(ctx context.Context) error {
+		// Asking first keeps a table in service that cannot be truncated at all.
+		err := a.driver.TruncateTable(ctx, table)
+		if e, ok := errors.AsType[*hbase.ServerError](err); !ok || e.Name() != "TableNotDisabledException" {
+			return err
+		}
+		return a.whenDisabled(ctx, table, a.driver.TruncateTable)
+	})
 }
 
 // DropTable deletes a table and all its data, disabling it first if need be.

@@ -125,11 +125,14 @@ func (a api1) versions(ctx context.Context, table string, g *hbase.Get, end int6
 	}
 	row.Key = rows[0].Key
 	for _, c := range rows[0].Cells {
-		older, err := history(c.Column(), c.Timestamp)
+		cells, err := history(c.Column(), c.Timestamp+1)
 		if err != nil {
 			return hbase.Row{}, err
 		}
-		row.Cells = append(append(row.Cells, c), older[:min(len(older), g.Versions-1)]...)
+		if len(cells) == 0 { // it has just been deleted or overwritten
+			cells = []hbase.Cell{c}
+		}
+		row.Cells = append(row.Cells, cells...)
 	}
 	return row, nil
 }

@@ -182,25 +182,24 @@ func (c *cursor) fetch(limit retry.Limit, call *call) (page []hbase.Row, server 
 // accept keeps the rows of a page that are in the span, and moves the span past them.
 func (c *cursor) accept(page []hbase.Row, server string) {
 	c.ready, c.done = page[:0], len(page) == 0
-	size, from := 1, c.span.From
+	size := 1
 	for _, row := range page {
 		size += thriftwire.Size(row)
 		at := wire.Bound{Key: row.Key, Inclusive: true}
 		before, after := c.span, c.span
 		before.To, after.From = at, at
-		if c.done = c.done || after.Empty(); !c.done && !before.Empty() {
-			c.ready, from = append(c.ready, row), wire.Bound{Key: row.Key}
+		if c.done = c.done || after.Empty(); !c.done && !before.Empty() && row.Key != "" {
+			c.ready, c.span.From = append(c.ready, row), wire.Bound{Key: row.Key}
 			c.left--
 			c.done = c.left == 0
 		}
 	}
-	c.span.From = from
 	c.pageRows = max(min(c.pageRows*pageGrowth, len(page)*c.cfg.ScanPageSize/size, maxPageRows), 1)
 	if c.done = c.done || c.span.Empty(); c.done {
 		c.release()
 	}
 	if c.progress != nil {
-		c.progress(hbase.ScanProgress{Server: server, Rows: len(c.ready), Key: from.Key})
+		c.progress(hbase.ScanProgress{Server: server, Rows: len(c.ready), Key: c.span.From.Key})
 	}
 }
 

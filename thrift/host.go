@@ -40,15 +40,14 @@ func (h *host) learn(used time.Time) {
 	}
 }
 
-// nextHost takes the hosts that are up in turn.
+// nextHost takes the hosts that are up in turn. If none is, it takes the last that was.
 func (p *pool) nextHost() *host {
 	for range p.hosts {
 		if p.turn = (p.turn + 1) % len(p.hosts); !p.hosts[p.turn].down {
 			return p.hosts[p.turn]
 		}
 	}
-	p.turn = (p.turn + 1) % len(p.hosts)
-	return p.hosts[p.turn]
+	return p.lastUp
 }
 
 // shun keeps calls from a host until it has answered again, so that none of them waits to
@@ -57,7 +56,7 @@ func (p *pool) shun(h *host, first chan<- bool) {
 	if h.down || len(p.hosts) == 1 || p.life.Err() != nil {
 		return
 	}
-	h.down = true
+	h.down, p.lastUp = true, h
 	p.background.Go(func() {
 		for pause := firstProbe; p.life.Err() == nil; pause = min(2*pause, slowestProbe) {
 			s, err := p.dialler.open(retry.Within(p.life, p.dialler.timeout), h)

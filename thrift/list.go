@@ -5,6 +5,7 @@ import (
 	"errors"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/remora-hbase/remora/hbase"
 	"github.com/remora-hbase/remora/internal/retry"
@@ -20,6 +21,7 @@ const (
 
 // A rowList is gets or mutations, by index, each of which needs its own outcome in errs.
 type rowList struct {
+	table  string
 	errs   []error
 	writes bool
 	// check returns an item's size, or why it cannot be sent.
@@ -30,12 +32,21 @@ type rowList struct {
 
 // inCalls sends a list in few calls. Thrift has one error for a whole call, so where that
 // may be one item's fault, each is sent again by itself.
-func (c *caller) inCalls(ctx context.Context, l rowList) {
+func (t *transport) inCalls(ctx context.Context, l rowList) {
 	parts := l.divide()
 	if len(l.errs) > 1 {
 		var cancel context.CancelFunc
-		ctx, cancel = c.WithDeadline(ctx)
+		ctx, cancel = t.WithDeadline(ctx)
 		defer cancel()
+		ctx, cancel = t.whileServed(ctx, l.table)
+		defer cancel()
+		defer func() {
+			for i, err := range l.errs {
+				if why, ok := errors.AsType[*hbase.OpError](context.Cause(ctx)); ok && errors.Is(err, context.Canceled) {
+					l.errs[i] = &hbase.OpError{Step: why.Step, Server: why.Server, Attempts: 1, Err: why.Err, OutcomeUnknown: errors.Is(err, hbase.ErrOutcomeUnknown)}
+				}
+			}
+		}()
 	}
 	inParallel(len(parts), func(n int) {
 		part := parts[n]
@@ -61,6 +72,24 @@ func (c *caller) inCalls(ctx context.Context, l rowList) {
 			}
 		})
 	})
+}
+
+// whileServed returns a context that ends, with that cause, if a list is slow because its table
+// is disabled or gone. A server says so at once for one row, but retries a list for minutes.
+func (t *transport) whileServed(ctx context.Context, table string) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	timer := time.AfterFunc(patience, func() {
+		t.pool.spawn(func() {
+			_, err := t.exists(ctx, table, &hbase.Get{Key: "\x00"})
+			if errors.Is(err, hbase.ErrTableDisabled) || errors.Is(err, hbase.ErrTableNotFound) {
+				cancel(err)
+			}
+		})
+	})
+	return ctx, func() {
+		timer.Stop()
+		cancel(nil)
+	}
 }
 
 func mayBeOnesFault(err error) bool {

@@ -24,9 +24,10 @@ type pool struct {
 	end        context.CancelFunc
 	background sync.WaitGroup
 
-	mu    sync.Mutex
-	hosts []*host
-	turn  int
+	mu     sync.Mutex
+	hosts  []*host
+	turn   int
+	lastUp *host
 	// sockets are in the order of their last use. places counts them, and those that are
 	// being dialled.
 	sockets []*socket

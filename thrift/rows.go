@@ -40,7 +40,7 @@ func (t *transport) Exists(ctx context.Context, table string, get hbase.Get) (fo
 func (t *transport) GetMany(ctx context.Context, table string, gets []hbase.Get) ([]hbase.Row, []error) {
 	rows, errs := make([]hbase.Row, len(gets)), make([]error, len(gets))
 	t.inCalls(ctx, rowList{
-		errs:     errs,
+		table: table, errs: errs,
 		check:    func(i int) (int, error) { return len(gets[i].Key) + 64*len(gets[i].Columns), checkGet(table, &gets[i]) },
 		together: func(i, j int) bool { return t.together(&gets[i], &gets[j]) },
 		send: func(ctx context.Context, part []int) error {
@@ -68,7 +68,7 @@ func (t *transport) MutateMany(ctx context.Context, table string, ms []*hbase.Mu
 	results, errs, bulk := make([]hbase.Result, len(ms)), make([]error, len(ms)), driver.BulkOf(ctx)
 	_, badName := wire.CanonicalTable(table)
 	t.inCalls(ctx, rowList{
-		errs: errs, writes: true,
+		table: table, errs: errs, writes: true,
 		check: func(i int) (int, error) {
 			size, err := wire.CheckMutation(ms[i], t.cfg.MaxCellSize)
 			if err == nil && ms[i].TimeRange != (hbase.TimeRange{}) {

@@ -29,7 +29,6 @@ type socket struct {
 	net  net.Conn
 	conn *thriftwire.Conn
 	host *host
-	seq  int32
 	// old means that the server's Thrift 2 is from before HBase 2.2.
 	old bool
 	// born is when it was dialled, and used when it last had a reply.
@@ -55,13 +54,7 @@ func (s *socket) exchange(limit retry.Limit, r request) (reply thriftwire.Reply,
 		stop := context.AfterFunc(limit.Ctx, func() { s.net.Close() })
 		defer func() { s.spoilt = !stop() || s.spoilt }()
 	}
-	s.seq++
-	header := thriftwire.Header{Method: r.method, Kind: apache.CALL, Seq: s.seq}
-	if err = s.conn.Send(header, r.args); err == nil {
-		if sent, err = true, s.conn.Await(); err == nil {
-			reply, err = s.conn.ReadReply(header, r.result)
-		}
-	}
+	reply, sent, err = s.conn.Call(r.method, r.args, r.result)
 	s.spoilt = err != nil || s.conn.Unread() || reply.Refusal != nil && reply.Refusal.TypeId() == apache.PROTOCOL_ERROR
 	switch {
 	case err == nil:

@@ -40,6 +40,7 @@ type Header struct {
 type Conn struct {
 	stream
 	protocol guard
+	seq      int32
 }
 
 // never is the context that Apache's protocols are given. Under a deadline they would

@@ -35,8 +35,20 @@ type Reply struct {
 	answered bool
 }
 
-// ReadReply reads the reply to a call, and its result unless that is nil.
-func (c *Conn) ReadReply(call Header, result Result) (Reply, error) {
+// Call sends a call and reads its reply, with the result unless that is nil. sent says
+// whether the server may have been given the whole call.
+func (c *Conn) Call(method string, args Writable, result Result) (reply Reply, sent bool, err error) {
+	c.seq++
+	call := Header{method, thrift.CALL, c.seq}
+	if err = c.Send(call, args); err == nil {
+		if sent, err = true, c.Await(); err == nil {
+			reply, err = c.readReply(call, result)
+		}
+	}
+	return reply, sent, err
+}
+
+func (c *Conn) readReply(call Header, result Result) (Reply, error) {
 	r := Reply{result: result}
 	h, err := c.ReadHeader()
 	switch {

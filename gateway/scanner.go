@@ -122,13 +122,17 @@ func (sc *scanner) advance(ctx context.Context, t driver.Transport, scan hbase.S
 	return err
 }
 
-// firstRows reads one page of a scan, and leaves nothing open.
-func (s *session) firstRows(table string, scan thriftwire.Scan, n int) ([]hbase.Row, error) {
+// An encoder makes the reply for a page that a scanner has just read.
+type encoder func([]hbase.Row, *scanner) reply
+
+// firstPage reads one page of a scan, and leaves nothing open.
+func (s *session) firstPage(table string, scan thriftwire.Scan, n int, encode encoder) (reply, error) {
 	scan.Limit = max(min(n, cmp.Or(scan.Limit, n)), 0)
 	sc, err := s.newScanner(table, scan)
 	if err != nil {
 		return nil, err
 	}
 	defer sc.park()
-	return s.page(sc, n)
+	rows, err := s.page(sc, n)
+	return encode(rows, sc), err
 }

@@ -57,7 +57,7 @@ func (s *session) open(table string, scan thriftwire.Scan, err error) (reply, er
 }
 
 // fetch reads an open scanner's next page. One row is the default.
-func (s *session) fetch(call *thriftwire.ScannerCall, encode func([]hbase.Row, *scanner) reply) (reply, error) {
+func (s *session) fetch(call *thriftwire.ScannerCall, encode encoder) (reply, error) {
 	sc, err := s.scanners.take(call.ID, s)
 	if err != nil {
 		return nil, err

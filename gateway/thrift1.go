@@ -54,8 +54,8 @@ func thrift1Reads() map[string]method {
 			return s.rows(c.Table, c.Keys, c.Columns, c.Before, c.Attributes)
 		}),
 		"getRowOrBefore": on(reads, func(s *session, c *t1.ColumnCall) (reply, error) {
-			rows, err := s.firstRows(c.Table, thriftwire.Scan{Scan: hbase.Scan{Start: c.Key, Reverse: true, Columns: []string{c.Column}}}, 1)
-			return t1.Cells(append(rows, hbase.Row{})[0]), err
+			scan := thriftwire.Scan{Scan: hbase.Scan{Start: c.Key, Reverse: true, Columns: []string{c.Column}}}
+			return s.firstPage(c.Table, scan, 1, func(rows []hbase.Row, _ *scanner) reply { return t1.Cells(append(rows, hbase.Row{})[0]) })
 		}),
 	}
 }

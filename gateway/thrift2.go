@@ -16,6 +16,7 @@ func thrift2Methods() map[string]method {
 }
 
 func thrift2Reads() map[string]method {
+	page := func(rows []hbase.Row, sc *scanner) reply { return t2.Page(rows, len(sc.rest.Cells) > 0) }
 	return map[string]method{
 		"exists": on(reads, func(s *session, c *t2.GetCall) (reply, error) {
 			get, err := c.Query.Convert()
@@ -44,14 +45,14 @@ func thrift2Reads() map[string]method {
 		}),
 		"getMultiple": on(reads, func(s *session, c *t2.GetsCall) (reply, error) {
 			rows, err := s.getMany(c.Table, len(c.Queries), func(i int) (hbase.Get, error) { return c.Queries[i].Convert() })
-			return t2.Rows(rows, 0), err
+			return t2.Rows(rows), err
 		}),
 		"openScanner": on(reads, func(s *session, c *t2.ScanCall) (reply, error) {
 			scan, err := c.Scan.Convert()
 			return s.open(c.Table, scan, err)
 		}),
 		"getScannerRows": on(picky, func(s *session, c *thriftwire.ScannerCall) (reply, error) {
-			return s.fetch(c, func(rows []hbase.Row, sc *scanner) reply { return t2.Rows(rows, sc.CellsPerRow) })
+			return s.fetch(c, page)
 		}),
 		"closeScanner": on(picky, func(s *session, c *thriftwire.ScannerCall) (reply, error) {
 			_ = s.scanners.close(c.ID) // in this API, an unknown id is as good as closed
@@ -62,8 +63,7 @@ func thrift2Reads() map[string]method {
 			if err != nil {
 				return nil, err
 			}
-			rows, err := s.firstRows(c.Table, scan, rowsWanted(c.Rows))
-			return t2.Rows(rows, scan.CellsPerRow), err
+			return s.firstPage(c.Table, scan, rowsWanted(c.Rows), page)
 		}),
 	}
 }

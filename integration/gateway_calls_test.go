@@ -3,6 +3,7 @@
 package integration
 
 import (
+	"encoding/json"
 	"maps"
 	"slices"
 	"strings"
@@ -19,7 +20,7 @@ type calls = map[string]thriftwire.Writable
 // oneOf makes one of the calls.
 func (c *caller) oneOf(d dice, all calls) {
 	method := d.pick(slices.Sorted(maps.Keys(all))...)
-	switch {
+	switch c.asked, _ = json.Marshal(all[method]); {
 	case strings.HasPrefix(method, "scannerOpen"):
 		c.scan(method, all[method], "scannerGetList", "scannerClose", 1+d.Int32N(5))
 	case method == "openScanner":
@@ -54,6 +55,10 @@ func thrift1Call(c *caller, d dice, era int64) {
 		return &t1.Increment{Table: table, Key: d.clockKey(), Column: d.pick("d:n", "e:n"), Amount: d.Int64N(5) - 2}
 	}
 	scan := &t1.Scan{Start: d.bound(), Stop: d.bound(), Before: maybe(d, before), Columns: columns, Sorted: d.flip(), Reverse: d.flip()}
+	if scan.Start != "" && scan.Stop != "" { // a backwards range reaches no server, to miss a family
+		columns = slices.DeleteFunc(columns, func(c string) bool { return c == "x" })
+		scan.Columns = columns
+	}
 	if scan.Filter = maybe(d, d.filter()); scan.Filter == nil {
 		scan.CellsPerRow = maybe(d, 1+d.Int32N(3))
 	}
@@ -167,6 +172,9 @@ func thrift2Call(c *caller, d dice, era int64) {
 	g := get()
 	scan := &t2.Scan{
 		Start: d.bound(), Stop: d.bound(), Reverse: d.flip(), Columns: g.Columns, Period: g.Period, Versions: g.Versions, FilterText: g.FilterText, FilterMessage: g.FilterMessage,
+	}
+	if scan.Start != "" && scan.Stop != "" { // as in Thrift 1
+		scan.Columns = slices.DeleteFunc(slices.Clone(scan.Columns), func(c *t2.Column) bool { return c.Family == "x" })
 	}
 	if p := period(); p != nil {
 		scan.FamilyPeriods = map[string]*t2.Period{"e": p}

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/apache/thrift/lib/go/thrift"
+	gocmp "github.com/google/go-cmp/cmp"
 
 	"github.com/remora-hbase/remora/gateway"
 	"github.com/remora-hbase/remora/internal/thriftwire"
@@ -94,6 +95,8 @@ type caller struct {
 	conn  *thriftwire.Conn
 	last  time.Time
 	log   []string
+	// asked is the last random call.
+	asked []byte
 }
 
 var failureKinds = regexp.MustCompile(`NoSuchColumnFamily|TableNotDisabled|InvalidFamilyOperation|NamespaceNotFound`)
@@ -187,9 +190,14 @@ func TestGatewayAnswersAsTheStockServerDoes(t *testing.T) {
 				{t: t, addr: thriftServer(t, api), table: createTable(t, "b", "m\xff")},
 				{t: t, addr: startGateway(t, connect(t), gateway.Config{API: api}), table: createTable(t, "b", "m\xff")},
 			}
-			var answers, failures int
+			var answers, failures, differences int
 			compare := func(what string) {
-				equal(t, what, callers[1].log, callers[0].log)
+				if diff := gocmp.Diff(callers[0].log, callers[1].log); diff != "" {
+					if t.Errorf("%s, %s, differs (-stock +gateway):\n%.3000s", what, callers[0].asked, diff); differences == 5 {
+						t.FailNow()
+					}
+					differences++
+				}
 				for _, line := range callers[0].log {
 					if answers++; strings.Contains(line, " failed ") {
 						failures++

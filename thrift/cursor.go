@@ -94,23 +94,6 @@ type keyRange struct {
 	reverse     bool
 }
 
-// covering returns a range that holds the span, and little else.
-func covering(s wire.Span) keyRange {
-	r := keyRange{s.From.Key, s.To.Key, s.Reverse}
-	switch last := len(r.stop) - 1; {
-	case last < 0 || !s.To.Inclusive:
-	case !s.Reverse && last+1 < wire.MaxKeySize:
-		r.stop += "\x00"
-	case !s.Reverse:
-		r.stop = wire.PrefixEnd(r.stop)
-	case r.stop[last] == 0:
-		r.stop = r.stop[:last]
-	default:
-		r.stop = r.stop[:last] + string([]byte{r.stop[last] - 1}) + strings.Repeat("\xff", min(16, wire.MaxKeySize-last-1))
-	}
-	return r
-}
-
 func (c *cursor) Next(ctx context.Context) (hbase.Row, error) {
 	if err := ctx.Err(); err != nil {
 		return hbase.Row{}, &hbase.OpError{Op: "scan", Table: c.table, Interrupt: err}
@@ -158,7 +141,8 @@ func (c *cursor) fetch(limit retry.Limit, call *call) (page []hbase.Row, server 
 		}
 		var id thriftwire.IntReply
 		call.request = func(old bool) (r request, err error) {
-			r, err = c.api.openScanner(c.table, &c.selection, covering(c.span), int32(min(c.left, maxRows-1)+1), old)
+			from, to := c.span.Portable()
+			r, err = c.api.openScanner(c.table, &c.selection, keyRange{from.Key, to.Key, c.span.Reverse}, int32(min(c.left, maxRows-1)+1), old)
 			r.result = &id
 			return r, err
 		}

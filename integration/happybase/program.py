@@ -49,7 +49,7 @@ def write(table: happybase.Table) -> None:
         for i in range(1200):
             batch.put(b"row%04d" % i, {b"d:z": b"%d" % i, b"d:a": b"\xff\x00", b"e:": b""})
     for timestamp in (20, 30, 40):
-        table.put("row0001", {"d:z": "中文"}, timestamp=timestamp, wal=False)
+        table.put("row0001", {"d:z": "中文".encode()}, timestamp=timestamp, wal=False)
     table.delete(b"row0002")
     table.delete(b"row0003", columns=[b"d:a", b"e"])
     table.delete(b"row0001", columns=[b"d:z"], timestamp=20)

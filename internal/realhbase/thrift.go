@@ -73,3 +73,11 @@ func (c *Cluster) StartThrift(ctx context.Context, opts ThriftOptions) (*Daemon,
 	c.standbys = append(c.standbys, d)
 	return d, d.Restart(ctx)
 }
+
+// PIDs returns the region servers' process ids.
+func (c *Cluster) PIDs() (pids []int) {
+	for _, d := range c.RegionServers {
+		pids = append(pids, d.PID())
+	}
+	return pids
+}

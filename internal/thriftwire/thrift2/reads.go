@@ -199,13 +199,20 @@ func OneRow(row hbase.Row) thriftwire.Writable {
 	})
 }
 
-// Rows is the reply that lists rows. Each that has cellsPerRow cells is marked as one
-// that may go on in the next.
-func Rows(rows []hbase.Row, cellsPerRow int) thriftwire.Writable {
+// Rows is the reply that lists whole rows.
+func Rows(rows []hbase.Row) thriftwire.Writable { return list(rows, func(int) bool { return false }) }
+
+// Page is the reply that lists a scan's results, several of which can be of one row. cut
+// says that the last has more to come.
+func Page(rows []hbase.Row, cut bool) thriftwire.Writable {
+	return list(rows, func(i int) bool { return i+1 == len(rows) && cut || i+1 < len(rows) && rows[i+1].Key == rows[i].Key })
+}
+
+func list(rows []hbase.Row, partial func(int) bool) thriftwire.Writable {
 	return thriftwire.WriteFunc(func(w thriftwire.Writer) {
 		w.List(0, len(rows))
-		for _, row := range rows {
-			writeRow(w, row, cellsPerRow > 0 && len(row.Cells) == cellsPerRow)
+		for i, row := range rows {
+			writeRow(w, row, partial(i))
 		}
 	})
 }
@@ -227,7 +234,7 @@ func writeRow(w thriftwire.Writer, row hbase.Row, partial bool) {
 		_ = w.P.WriteByte(ctx, int8(wire.CellPut)) // cannot fail
 		w.End()
 	}
-	for i, flag := range [...]bool{false, partial} {
+	for i, flag := range [...]bool{false, partial} { // it is never stale
 		w.Field(int16(3+i), thrift.BOOL)
 		_ = w.P.WriteBool(ctx, flag) // cannot fail
 	}

@@ -1,6 +1,7 @@
 package gateway_test
 
 import (
+	"fmt"
 	"runtime"
 	"slices"
 	"strings"
@@ -12,6 +13,7 @@ import (
 	"github.com/remora-hbase/remora/gateway"
 	"github.com/remora-hbase/remora/internal/thriftwire"
 	t1 "github.com/remora-hbase/remora/internal/thriftwire/thrift1"
+	t2 "github.com/remora-hbase/remora/internal/thriftwire/thrift2"
 	"github.com/remora-hbase/remora/remoratest"
 )
 
@@ -138,4 +140,16 @@ func TestScanEndsWhenItsClientHangsUp(t *testing.T) {
 	must(t, c.Send(thriftwire.Header{Method: "scannerGet", Kind: 1}, &thriftwire.ScannerCall{ID: id}))
 	c.socket.Close()
 	eventually(t, "the call is cancelled", func() bool { return r.metric(`call_errors_total{method="scannerGet",type="canceled"}`) == "1" })
+}
+
+func TestCutRowsAreMarkedPartial(t *testing.T) {
+	var reply t2.RowsReply
+	start(t, gateway.Config{API: 2}).dial().call("getScannerResults", &t2.ScanCall{Table: "t", Scan: &t2.Scan{CellsPerRow: new(int32(2))}, Rows: new(int32(3))}, &reply)
+	var got string
+	for _, row := range reply.Value {
+		got += fmt.Sprintln(*row.Key, len(row.Cells), row.Partial)
+	}
+	if want := "000 2 true\n000 1 false\n001 2 true\n"; got != want {
+		t.Errorf("got\n%swant\n%s", got, want)
+	}
 }

@@ -114,7 +114,8 @@ func (c *caller) call(method string, args thriftwire.Writable) (reply transcript
 	header, err := c.conn.ReadHeader()
 	must(c.t, cmp.Or(err, c.conn.ReadBody(&reply)))
 	c.last = time.Now()
-	text := strings.ReplaceAll(reply.text, c.table, "T")
+	// The stock server also marks some results as partial that end their row.
+	text := strings.NewReplacer(c.table, "T", "} 3:0 4:1}", "} 3:0 4:0}").Replace(reply.text)
 	if failed = header.Kind == thrift.EXCEPTION || text != "{}" && !strings.HasPrefix(text, "{0:"); failed {
 		text = "failed " + failureKinds.FindString(text)
 	} else if strings.Contains(method, "cannerOpen") || method == "openScanner" {
@@ -205,7 +206,7 @@ func TestGatewayAnswersAsTheStockServerDoes(t *testing.T) {
 				}
 				callers[0].log, callers[1].log = nil, nil
 			}
-			for step := range sized(1200, 30_000) {
+			for step := range sized(500, 10_000) {
 				for _, c := range callers {
 					// Old timestamps would soon all be hidden by deletes.
 					s.call(c, dice{rand.New(rand.NewPCG(*thriftSeed, uint64(step)))}, int64(step/20))

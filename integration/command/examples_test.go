@@ -122,11 +122,12 @@ func translate(t *testing.T, p page, known map[string]string) (files []string) {
 			continue
 		}
 		position, statements := fmt.Sprintf("\n//line %s:%d\n", filepath.Join(root, p.name), b.line), ""
-		if packageClause.MatchString(b.text) { // a whole file must bring its own imports
+		switch {
+		case packageClause.MatchString(b.text): // a whole file must bring its own imports
 			files = append(files, position+packageClause.ReplaceAllString(b.text, "package page"))
-		} else if function.MatchString(b.text) {
+		case function.MatchString(b.text):
 			files = append(files, withImports(t, position+b.text, known))
-		} else {
+		default:
 			imports = append(imports, importClause.FindAllString(b.text, -1)...)
 			blanked := importClause.ReplaceAllStringFunc(b.text, func(s string) string { return strings.Repeat("\n", strings.Count(s, "\n")) })
 			statements = checked(t, position+blanked)

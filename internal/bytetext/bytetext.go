@@ -57,16 +57,37 @@ func AppendHex(b []byte, c byte) []byte {
 }
 
 // ForSpreadsheet escapes the first character of escaped text that a spreadsheet
-// would run as a formula.
+// would run as a formula. Where a comma is the decimal point, a spreadsheet begins a
+// new cell at each semicolon, so what follows one is treated in the same way.
 func ForSpreadsheet(text string) string {
-	trimmed := strings.TrimLeft(text, " ")
-	if trimmed == "" || !strings.ContainsAny(trimmed[:1], "=+-@") {
-		return text
+	if strings.IndexByte(text, ';') < 0 {
+		defused := defuse(text, " ")
+		if number := strings.TrimLeft(text, " "); len(defused) > len(text) && strings.Trim(number, "+-.eE0123456789") == "" {
+			if _, err := strconv.ParseFloat(number, 64); err == nil {
+				return text
+			}
+		}
+		return defused
 	}
-	if _, err := strconv.ParseFloat(trimmed, 64); err == nil && strings.Trim(trimmed, "+-.eE0123456789") == "" {
-		return text
+	cells := strings.Split(text, ";")
+	for i, cell := range cells {
+		cells[i] = defuse(cell, ` "`)
 	}
-	return string(AppendHex([]byte(text[:len(text)-len(trimmed)]), trimmed[0])) + trimmed[1:]
+	return strings.Join(cells, ";")
+}
+
+// defuse looks past the characters that a spreadsheet may drop from a cell's start.
+func defuse(text, dropped string) string {
+	trimmed := strings.TrimLeft(text, dropped)
+	switch first, size := utf8.DecodeRuneInString(trimmed); first {
+	case '=', '+', '-', '@', '＝', '＋', '－', '＠': // Chinese and Japanese editions take the wide forms too
+		b := []byte(text[:len(text)-len(trimmed)])
+		for i := range size {
+			b = AppendHex(b, trimmed[i])
+		}
+		return string(b) + trimmed[size:]
+	}
+	return text
 }
 
 // Parse returns the bytes that text stands for. A backslash that is not followed

@@ -33,6 +33,7 @@ func TestForSpreadsheet(t *testing.T) {
 	for text, want := range map[string]string{
 		"": "", "a=b": "a=b", "-1.5e3": "-1.5e3", "+7": "+7", "=1": `\x3D1`, "-1+1": `\x2D1+1`,
 		"@SUM(A1)": `\x40SUM(A1)`, "+Inf": `\x2BInf`, "-": `\x2D`, " =1": ` \x3D1`,
+		"a;b": "a;b", "a;=1": `a;\x3D1`, `-5;"@x`: `\x2D5;"\x40x`, "＝1": `\xEF\xBC\x9D1`,
 	} {
 		if got := ForSpreadsheet(text); got != want {
 			t.Errorf("%q became %s, want %s", text, got, want)

@@ -58,14 +58,14 @@ func (p plan) build(ctx context.Context, cluster *realhbase.Cluster) ([]contende
 			return nil, fmt.Errorf("go %s: %w", strings.Join(args, " "), err)
 		}
 	}
-	classpath, err := realhbase.Classpath(ctx, javaSources)
+	jvm, err := cluster.JavaProgram(ctx, javaSources)
 	if err != nil {
 		return nil, err
 	}
 
 	where := []string{"--url", cluster.URL()}
 	if p.security != "" {
-		where, classpath = []string{"--site", cluster.ConfDir()}, cluster.ConfDir()+":"+classpath
+		where = []string{"--site", cluster.ConfDir()}
 	}
 	quorum, rows := cluster.ZooKeeper.Addr(), strconv.Itoa(p.rows)
 	goFlags := func(c benchCase) []string {
@@ -73,8 +73,8 @@ func (p plan) build(ctx context.Context, cluster *realhbase.Cluster) ([]contende
 	}
 	java := func(api string) contender {
 		return contender{"java-" + api, func(c benchCase) []string {
-			return slices.Concat([]string{"java"}, cluster.JavaFlags(), []string{
-				"-cp", classpath, "Peer", api, quorum, c.workload, strconv.Itoa(c.callers), rows,
+			return slices.Concat(jvm, []string{
+				"Peer", api, quorum, c.workload, strconv.Itoa(c.callers), rows,
 				fmt.Sprint(p.javaWarmup.Milliseconds()), fmt.Sprint(p.duration.Milliseconds()),
 			})
 		}}

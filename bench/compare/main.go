@@ -20,6 +20,7 @@ import (
 
 	"github.com/remora-hbase/remora"
 	"github.com/remora-hbase/remora/internal/bench"
+	"github.com/remora-hbase/remora/internal/procstat"
 	"github.com/remora-hbase/remora/internal/realhbase"
 	"github.com/remora-hbase/remora/kerberos"
 )
@@ -185,7 +186,7 @@ func (p plan) warmServers(ctx context.Context, cluster *realhbase.Cluster, workl
 			}
 		}
 		before := compiled
-		if compiled = awaitCompilers(cluster); compiled-before < settled {
+		if compiled = procstat.AwaitCompilers(cluster.PIDs()...); compiled-before < settled {
 			break
 		}
 	}

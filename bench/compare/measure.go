@@ -4,21 +4,18 @@ package main
 
 import (
 	"bufio"
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"os/exec"
-	"path/filepath"
-	"strconv"
 	"strings"
 	"syscall"
 	"time"
 
 	"github.com/remora-hbase/remora/internal/bench"
+	"github.com/remora-hbase/remora/internal/procstat"
 	"github.com/remora-hbase/remora/internal/realhbase"
 )
 
@@ -42,7 +39,7 @@ func (p plan) takeTurns(ctx context.Context, cluster *realhbase.Cluster, contend
 	for round := range p.rounds {
 		for turn := range contenders {
 			i := (turn + round) % len(contenders)
-			awaitCompilers(cluster)
+			procstat.AwaitCompilers(cluster.PIDs()...)
 			if processes[i] != nil {
 				err = processes[i].resume()
 			} else {
@@ -102,7 +99,7 @@ func (p *process) measure(cluster *realhbase.Cluster) (m measurement, _ error) {
 	for p.lines.Scan() {
 		switch line := p.lines.Text(); {
 		case line == bench.Measuring || line == bench.Measured:
-			marks[line] = serverCPU(cluster, "stat", "java")
+			marks[line] = procstat.CPU(cluster.PIDs()...)
 		case strings.HasPrefix(line, "{"):
 			err := json.Unmarshal([]byte(line), &m.Result)
 			m.serverCPUPerOp = (marks[bench.Measured] - marks[bench.Measuring]).Seconds() * 1e6 / float64(m.Ops)
@@ -112,37 +109,4 @@ func (p *process) measure(cluster *realhbase.Cluster) (m measurement, _ error) {
 		}
 	}
 	return m, fmt.Errorf("it ended with no result:\n%s", &log)
-}
-
-// awaitCompilers waits until the servers' JIT compilers are idle, and returns the time
-// that they have used.
-func awaitCompilers(cluster *realhbase.Cluster) (used time.Duration) {
-	for range 100 {
-		before := used
-		if used = serverCPU(cluster, "task/*/stat", " Compiler"); used-before < 20*time.Millisecond {
-			break
-		}
-		time.Sleep(200 * time.Millisecond)
-	}
-	return used
-}
-
-// serverCPU sums the user and system time in the region servers' stat files, of those
-// whose name holds a text.
-func serverCPU(cluster *realhbase.Cluster, files, name string) (total time.Duration) {
-	for _, d := range cluster.RegionServers {
-		paths, _ := filepath.Glob(fmt.Sprintf("/proc/%d/%s", d.PID(), files)) // the pattern is sound
-		for _, path := range paths {
-			stat, err := os.ReadFile(path)
-			if err != nil || !bytes.Contains(stat, []byte(name)) { // a thread can end meanwhile
-				continue
-			}
-			const userTime, tick = 11, 10 * time.Millisecond // the field's place after the name, and its unit
-			for _, field := range strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))[userTime : userTime+2] {
-				ticks, _ := strconv.Atoi(field) // the kernel writes a number
-				total += time.Duration(ticks) * tick
-			}
-		}
-	}
-	return total
 }

@@ -130,8 +130,8 @@ func services(ctx context.Context, cluster *realhbase.Cluster) (map[string][]str
 	if out, err := exec.CommandContext(ctx, "go", "-C", "bench/gohbase", "build", "-o", gohbase, ".").CombinedOutput(); err != nil {
 		return nil, fmt.Errorf("%w: %s", err, out)
 	}
-	classpath, err := realhbase.Classpath(ctx, javaSources)
-	java := slices.Concat([]string{"java"}, realhbase.JavaFlags(), []string{"-cp", classpath, "Service"})
+	java, err := cluster.JavaProgram(ctx, javaSources)
+	java = append(java, "Service")
 	return map[string][]string{
 		"remora":     {self, "-serve", quorum},
 		"gohbase":    {gohbase, "--quorum", quorum, "--tuning", "no-wait", "--serve", timeout.String()},

@@ -64,7 +64,7 @@ func run(ctx context.Context) error {
 	if out, err := exec.CommandContext(ctx, "go", "build", "-o", program, "./cmd/remora").CombinedOutput(); err != nil {
 		return fmt.Errorf("%w\n%s", err, out)
 	}
-	classpath, err := realhbase.Classpath(ctx, javaSources)
+	jvm, err := cluster.JavaProgram(ctx, javaSources)
 	if err != nil {
 		return err
 	}
@@ -86,7 +86,7 @@ func run(ctx context.Context) error {
 		}}
 	}
 	java := func(flags ...string) []string {
-		return slices.Concat([]string{"java"}, flags, realhbase.JavaFlags(), []string{"-cp", classpath, "FirstRow", cluster.ZooKeeper.Addr(), bench.Table, key})
+		return slices.Concat(jvm, flags, []string{"FirstRow", cluster.ZooKeeper.Addr(), bench.Table, key})
 	}
 	if err := race(ctx, "Process start to first row", []contender{
 		firstRow("remora get", program, "get", bench.Table, key, "--format=jsonl", "--url", cluster.URL()),

@@ -92,11 +92,11 @@ func javaTrials(ctx context.Context, l layout, release timeline.Release, version
 	if err != nil {
 		return nil, err
 	}
-	classpath, err := realhbase.ClientClasspath(ctx, version, javaSources)
+	java, err := realhbase.JavaProgram(ctx, version, javaSources)
 	if err != nil {
 		return nil, err
 	}
-	cmd := exec.CommandContext(ctx, "java", append(realhbase.JavaFlags(), "-XX:TieredStopAtLevel=1", "-cp", classpath, "Stall")...)
+	cmd := exec.CommandContext(ctx, java[0], append(java[1:], "-XX:TieredStopAtLevel=1", "Stall")...)
 	var log strings.Builder
 	cmd.Stderr = &log
 	in, inErr := cmd.StdinPipe()

@@ -124,19 +124,15 @@ func startAll(ctx context.Context, daemons []*Daemon) error {
 // A process starts faster, and takes less from others, without the optimising compiler.
 const quickJIT, smallGC = "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"
 
-// JavaFlags returns the JVM flags that this cluster's servers and clients need.
-func (c *Cluster) JavaFlags() []string {
-	if c.KDC == nil {
-		return JavaFlags()
-	}
-	return append(JavaFlags(), "-Djava.security.krb5.conf="+c.KDC.Conf)
-}
-
 // jvm plans a process of the cluster's JDK, with its configuration on the class path.
 func (c *Cluster) jvm(classpath, name string, port int, ready string, args ...string) *Daemon {
+	flags := javaFlags()
+	if c.KDC != nil {
+		flags = append(flags, "-Djava.security.krb5.conf="+c.KDC.Conf)
+	}
 	return &Daemon{
 		Name: name, Host: "localhost", Port: port, readyLine: ready, log: filepath.Join(c.Dir, name+".log"),
-		program: c.tools.java, args: slices.Concat(c.JavaFlags(), []string{"-cp", c.ConfDir() + ":" + classpath}, args),
+		program: c.tools.java, args: slices.Concat(flags, []string{"-cp", c.ConfDir() + ":" + classpath}, args),
 	}
 }
 

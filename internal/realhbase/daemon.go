@@ -4,7 +4,6 @@ package realhbase
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"fmt"
 	"net"
@@ -89,7 +88,7 @@ func (d *Daemon) start() error {
 }
 
 func (d *Daemon) spawn(wire func(*exec.Cmd)) error {
-	cmd := exec.CommandContext(context.Background(), cmp.Or(d.program, "java"), d.args...)
+	cmd := exec.CommandContext(context.Background(), d.program, d.args...)
 	cmd.Dir, cmd.Env = filepath.Dir(d.log), append(os.Environ(), d.env...)
 	cmd.SysProcAttr = childAttr()
 	wire(cmd)

@@ -32,16 +32,24 @@ const pom = `<project>
 </project>
 `
 
-// Classpath returns a Java class path that holds HBase, which Maven fetches on
-// first use, and the compiled form of the .java files in sources. Both are kept
-// in the user's cache folder.
-func Classpath(ctx context.Context, sources fs.FS) (string, error) {
-	return classpath(ctx, "hbase-server", Version+"-hadoop3", sources)
+// JavaProgram returns the start of a command, up to the main class, that runs the .java files
+// in sources with a release of HBase's client. Maven fetches that on first use, and both are
+// kept in the user's cache folder.
+func JavaProgram(ctx context.Context, release string, sources fs.FS) ([]string, error) {
+	java, err := jdkTool(ctx, usualJDK, "java")
+	if err != nil {
+		return nil, err
+	}
+	path, err := classpath(ctx, "hbase-client", release, sources)
+	return slices.Concat([]string{java}, javaFlags(), []string{"-cp", path}), err
 }
 
-// ClientClasspath is Classpath for the client alone, of any release that Maven names.
-func ClientClasspath(ctx context.Context, release string, sources fs.FS) (string, error) {
-	return classpath(ctx, "hbase-client", release, sources)
+// JavaProgram is the function of that name for the default release, with the cluster's own
+// configuration.
+func (c *Cluster) JavaProgram(ctx context.Context, sources fs.FS) ([]string, error) {
+	path, err := classpath(ctx, "hbase-server", defaultBuild, sources)
+	d := c.jvm(path, "", 0, "")
+	return append([]string{d.program}, d.args...), err
 }
 
 func jars(ctx context.Context, artifact, release string) (string, error) {
@@ -75,7 +83,11 @@ func classpath(ctx context.Context, artifact, release string, sources fs.FS, jav
 		if err := os.CopyFS(dir, sources); err != nil {
 			return err
 		}
-		return runTool(ctx, dir, "javac", slices.Concat(javacFlags, []string{"-nowarn", "-proc:none", "-cp", jars, "-d", "."}, names)...)
+		javac, err := jdkTool(ctx, usualJDK, "javac")
+		if err != nil {
+			return err
+		}
+		return runTool(ctx, dir, javac, slices.Concat(javacFlags, []string{"-nowarn", "-proc:none", "-cp", jars, "-d", "."}, names)...)
 	})
 	return classes + ":" + jars, err
 }
@@ -111,7 +123,7 @@ func cached(name string, fill func(dir string) error) (string, error) {
 
 func runTool(ctx context.Context, dir, tool string, args ...string) error {
 	if _, err := exec.LookPath(tool); err != nil {
-		return fmt.Errorf("a real HBase needs JDK 17 and Maven (Debian: apt-get install openjdk-17-jdk-headless maven): %w", err)
+		return fmt.Errorf("a real HBase needs Maven (Debian: apt-get install maven): %w", err)
 	}
 	cmd := exec.CommandContext(ctx, tool, args...)
 	cmd.Dir = dir
@@ -119,23 +131,4 @@ func runTool(ctx context.Context, dir, tool string, args ...string) error {
 		return fmt.Errorf("%s: %w\n%s", tool, err, out)
 	}
 	return nil
-}
-
-// JavaFlags returns the JVM flags that HBase's servers and client need.
-func JavaFlags() []string {
-	flags := []string{
-		"-Dorg.apache.hbase.thirdparty.io.netty.tryReflectionSetAccessible=true",
-		"-Djava.net.preferIPv4Stack=true",
-		"-XX:-UsePerfData",
-		// Page faults are dear in a virtual machine. The first flag is for JVMs that lack those after it.
-		"-XX:+IgnoreUnrecognizedVMOptions", "-XX:+UseTransparentHugePages",
-	}
-	for _, pkg := range []string{
-		"java.nio", "sun.nio.ch", "java.lang", "java.lang.reflect",
-		"java.util", "java.util.concurrent", "jdk.internal.ref", "jdk.internal.misc",
-	} {
-		flags = append(flags, "--add-opens=java.base/"+pkg+"=ALL-UNNAMED")
-	}
-	// Hadoop 2 reads the default realm from the JDK's own classes.
-	return append(flags, "--add-opens=java.security.jgss/sun.security.krb5=ALL-UNNAMED")
 }

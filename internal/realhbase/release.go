@@ -4,17 +4,15 @@ package realhbase
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 )
 
 // Version is the release that a Cluster runs by default.
 const Version = "2.6.4"
+
+const defaultBuild = Version + "-hadoop3"
 
 // Releases are those that a Cluster can run, oldest first.
 var Releases = []string{"1.2.4", "1.4.13", "2.4.17", "2.5.13", Version, "3.0.0-alpha-4"}
@@ -41,17 +39,19 @@ func (c *Cluster) toolchain(ctx context.Context) (t toolchain, err error) {
 	if !slices.Contains(Releases, c.Release) {
 		return t, fmt.Errorf("release %q is not one of %s", c.Release, strings.Join(Releases, ", "))
 	}
-	if t.java = "java"; !c.AtLeast("1.4") {
-		if t.java, err = java8(ctx); err != nil {
-			return t, err
-		}
+	jdk := usualJDK
+	if !c.AtLeast("1.4") {
+		jdk = oldJDK
+	}
+	if t.java, err = jdkTool(ctx, jdk, "java"); err != nil {
+		return t, err
 	}
 	if !c.AtLeast("2") {
 		t.servers, err = classpath(ctx, "hbase-server", c.Release, java1Sources, "--release", "8")
 		t.control = t.servers
 		return t, err
 	}
-	if t.control, err = Classpath(ctx, javaSources); err != nil {
+	if t.control, err = classpath(ctx, "hbase-server", defaultBuild, javaSources); err != nil {
 		return t, err
 	}
 	build := c.Release
@@ -62,18 +62,4 @@ func (c *Cluster) toolchain(ctx context.Context) (t toolchain, err error) {
 	classes, _, _ := strings.Cut(t.control, ":")
 	t.servers = classes + ":" + jars
 	return t, err
-}
-
-// java8 returns the java of a JDK 8, which is the newest that HBase 1.2 runs on.
-func java8(ctx context.Context) (string, error) {
-	if home := os.Getenv("JAVA8_HOME"); home != "" {
-		return exec.LookPath(filepath.Join(home, "bin", "java"))
-	}
-	dir, err := cached("openjdk-8", func(dir string) error {
-		if _, err := exec.LookPath("micromamba"); err != nil {
-			return errors.New("HBase 1.2 needs a JDK 8: set JAVA8_HOME to one, or install micromamba, which will fetch conda-forge's")
-		}
-		return runTool(ctx, dir, "micromamba", "create", "-q", "-y", "-p", filepath.Join(dir, "env"), "-c", "conda-forge", "openjdk=8")
-	})
-	return filepath.Join(dir, "env", "bin", "java"), err
 }

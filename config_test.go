@@ -24,7 +24,7 @@ func TestMain(m *testing.M) {
 func writeSite(t *testing.T, pairs string) string {
 	t.Helper()
 	xml := "<configuration>"
-	for _, pair := range strings.Fields(pairs) {
+	for pair := range strings.FieldsSeq(pairs) {
 		key, value, _ := strings.Cut(pair, "=")
 		xml += "<property><name>" + key + "</name><value>" + value + "</value></property>"
 	}

@@ -87,7 +87,7 @@ func TestLibraryLinksLittle(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, module := range strings.Fields(string(out)) {
+	for module := range strings.FieldsSeq(string(out)) {
 		if !slices.Contains([]string{"github.com/remora-hbase/remora", "google.golang.org/protobuf", "golang.org/x/time"}, module) {
 			t.Errorf("the library links %s", module)
 		}

@@ -41,7 +41,7 @@ type position struct {
 
 // newScanner checks a scan.
 func (s *session) newScanner(table string, scan thriftwire.Scan) (*scanner, error) {
-	sc := &scanner{table: table, position: position{Scan: scan}}
+	sc := &scanner{table: table, Scan: scan}
 	// A range that runs backwards is empty, as on the stock server.
 	if sc.done = scan.Start != "" && scan.Stop != "" && scan.Start != scan.Stop && (scan.Start > scan.Stop) != scan.Reverse; sc.done {
 		scan.Stop = ""

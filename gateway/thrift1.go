@@ -54,7 +54,7 @@ func thrift1Reads() map[string]method {
 			return s.rows(c.Table, c.Keys, c.Columns, c.Before, c.Attributes)
 		}),
 		"getRowOrBefore": on(reads, func(s *session, c *t1.ColumnCall) (reply, error) {
-			scan := thriftwire.Scan{Scan: hbase.Scan{Start: c.Key, Reverse: true, Columns: []string{c.Column}}}
+			scan := thriftwire.Scan{Start: c.Key, Reverse: true, Columns: []string{c.Column}}
 			return s.firstPage(c.Table, scan, 1, func(rows []hbase.Row, _ *scanner) reply { return t1.Cells(append(rows, hbase.Row{})[0]) })
 		}),
 	}

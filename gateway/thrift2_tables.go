@@ -104,13 +104,16 @@ func (s *session) replaceFamily(table *t2.TableName, name string, exists bool, w
 	})
 }
 
-// available reports whether all of a table's regions are open, and begin at any split keys
-// that are given.
+// available reports whether all of a table's regions are open, and one begins at each
+// split key.
 func (s *session) available(table string, splitKeys []string) (bool, error) {
 	regions, err := s.regions(table)
 	starts := each(regions, func(r hbase.Region) string { return r.Start })
 	return len(regions) > 0 && !slices.ContainsFunc(regions, func(r hbase.Region) bool { return r.Server == "" }) &&
-		(len(splitKeys) == 0 || slices.Equal(starts[1:], slices.Sorted(slices.Values(splitKeys)))), err
+		!slices.ContainsFunc(splitKeys, func(key string) bool {
+			_, found := slices.BinarySearch(starts, key)
+			return !found
+		}), err
 }
 
 func tableNames(names []string, err error) (reply, error) {

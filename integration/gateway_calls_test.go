@@ -117,7 +117,7 @@ func thrift1Admin(c *caller) {
 	c.call("createTable", create)
 	c.call("getThriftServerType", new(thriftwire.Empty))
 	c.call("getClusterId", new(thriftwire.Empty))
-	for _, method := range strings.Fields("getColumnDescriptors compact majorCompact enableTable deleteTable isTableEnabled disableTable disableTable " +
+	for method := range strings.FieldsSeq("getColumnDescriptors compact majorCompact enableTable deleteTable isTableEnabled disableTable disableTable " +
 		"isTableEnabled enableTable disableTable deleteTable deleteTable isTableEnabled getColumnDescriptors") {
 		c.call(method, name)
 	}
@@ -248,11 +248,11 @@ func thrift2Admin(c *caller) {
 	c.call("getTableDescriptorsByPattern", &t2.PatternCall{Pattern: new(c.table + ":.")})
 	c.call("getTableNamesByPattern", &t2.PatternCall{Pattern: new("hbase:n.*|default:t1"), WithSystem: true})
 	c.call("getTableNamesByNamespace", space)
-	for _, method := range strings.Fields("tableExists isTableAvailable isTableDisabled getTableDescriptor disableTable isTableEnabled isTableDisabled") {
+	for method := range strings.FieldsSeq("tableExists isTableAvailable isTableDisabled getTableDescriptor disableTable isTableEnabled isTableDisabled") {
 		c.call(method, table)
 	}
 	c.call("truncateTable", &t2.TruncateCall{Table: name, KeepSplits: true})
-	for _, method := range strings.Fields("enableTable disableTable deleteTable tableExists isTableAvailable getTableDescriptor") {
+	for method := range strings.FieldsSeq("enableTable disableTable deleteTable tableExists isTableAvailable getTableDescriptor") {
 		c.call(method, table)
 	}
 	c.call("deleteNamespace", space)

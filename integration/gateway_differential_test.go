@@ -117,7 +117,9 @@ func (c *caller) call(method string, args thriftwire.Writable) (reply transcript
 	// The stock server also marks some results as partial that end their row.
 	text := strings.NewReplacer(c.table, "T", "} 3:0 4:1}", "} 3:0 4:0}").Replace(reply.text)
 	if failed = header.Kind == thrift.EXCEPTION || text != "{}" && !strings.HasPrefix(text, "{0:"); failed {
-		text = "failed " + failureKinds.FindString(text)
+		if text = "failed " + failureKinds.FindString(text); method == "enableTable" {
+			text = "failed " // the stock Thrift 2 server gives no class
+		}
 	} else if strings.Contains(method, "cannerOpen") || method == "openScanner" {
 		text = "opened"
 	}

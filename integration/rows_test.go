@@ -15,7 +15,7 @@ import (
 
 func values(cells string) hbase.Values {
 	v := hbase.Values{}
-	for _, cell := range strings.Fields(cells) {
+	for cell := range strings.FieldsSeq(cells) {
 		column, value, _ := strings.Cut(cell, "=")
 		v[column] = []byte(value)
 	}

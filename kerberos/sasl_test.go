@@ -32,7 +32,7 @@ func answer(t testing.TB, key types.EncryptionKey, part messages.EncAPRepPart) [
 
 func presented(t testing.TB) (*ticket, types.Authenticator) {
 	t.Helper()
-	held := &ticket{Ticket: messages.Ticket{SName: principal{name: "hbase/h"}.wire()}, key: keyOf(anyAES[0])}
+	held := &ticket{SName: principal{name: "hbase/h"}.wire(), key: keyOf(anyAES[0])}
 	proof, _, err := firstToken(principal{"user", "R"}, held)
 	must(t, err)
 	return held, proof

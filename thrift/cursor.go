@@ -6,11 +6,11 @@ import (
 	"errors"
 	"io"
 	"math"
-	"strings"
 
 	"github.com/remora-hbase/remora/driver"
 	"github.com/remora-hbase/remora/filter"
 	"github.com/remora-hbase/remora/hbase"
+	"github.com/remora-hbase/remora/internal/locate"
 	"github.com/remora-hbase/remora/internal/retry"
 	"github.com/remora-hbase/remora/internal/thriftwire"
 	"github.com/remora-hbase/remora/internal/wire"
@@ -67,7 +67,7 @@ func newCursor(caller *caller, api api, table string, s *hbase.Scan) (c *cursor,
 	if s.Prefix == "" {
 		s.Prefix = requiredPrefix(s.Filter)
 	}
-	if c.span, err = wire.NewSpan(s, strings.Compare); err != nil {
+	if c.span, err = wire.NewSpan(s, locate.KeyOrder(table)); err != nil {
 		return nil, err
 	}
 	c.done = c.span.Empty()

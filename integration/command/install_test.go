@@ -84,7 +84,7 @@ func TestInstalling(t *testing.T) {
 func TestReleaseArchives(t *testing.T) {
 	if !*long {
 		// Six builds take minutes. This much catches a package that needs cgo, or lacks a platform.
-		for _, target := range strings.Fields(succeed(t, root, "scripts/release --list")) {
+		for target := range strings.FieldsSeq(succeed(t, root, "scripts/release --list")) {
 			goos, goarch, _ := strings.Cut(target, "/")
 			succeed(t, root, fmt.Sprintf("CGO_ENABLED=0 GOOS=%s GOARCH=%s go list -deps ./cmd/remora", goos, goarch))
 		}

@@ -47,7 +47,7 @@ type app struct {
 
 // Run runs the command and returns its exit status.
 func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
-	return (&app{stdout: stdout, stderr: stderr, options: options{format: formatTable}}).run(ctx, args)
+	return (&app{stdout: stdout, stderr: stderr, format: formatTable}).run(ctx, args)
 }
 
 // A reported is a failure that has been explained already, and its exit status.

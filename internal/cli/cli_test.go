@@ -71,7 +71,7 @@ func printed(f format, view rowView, failure error, rows ...hbase.Row) (string, 
 			yield(hbase.Row{}, failure)
 		}
 	}
-	a := &app{stdout: &stdout, options: options{format: f}}
+	a := &app{stdout: &stdout, format: f}
 	err := a.printRows(context.Background(), func(context.Context) iter.Seq2[hbase.Row, error] { return read }, view)
 	return stdout.String(), err
 }

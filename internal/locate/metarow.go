@@ -44,6 +44,14 @@ func CompareMeta(a, b string) int {
 	return slices.Compare(parts(a), parts(b))
 }
 
+// KeyOrder returns the order of a table's rows.
+func KeyOrder(table string) func(a, b string) int {
+	if table == MetaTable {
+		return CompareMeta
+	}
+	return strings.Compare
+}
+
 // metaKey returns a key that sorts among a table's regions as start does.
 func metaKey(table, start, id string) string {
 	// A region's own name has to fit in a row key, with a longer suffix than a

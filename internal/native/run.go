@@ -255,5 +255,5 @@ func (s *seat) vacate() {
 	if cap(action.Message)+cap(action.Cells) > keptAction {
 		action = wire.Action{}
 	}
-	*s = seat{Call: rpc.Call{Action: action}}
+	*s = seat{Action: action}
 }

@@ -1,8 +1,6 @@
 package native
 
 import (
-	"strings"
-
 	"github.com/remora-hbase/remora/hbase"
 	"github.com/remora-hbase/remora/internal/locate"
 	"github.com/remora-hbase/remora/internal/wire"
@@ -12,11 +10,7 @@ import (
 type span struct{ wire.Span }
 
 func newSpan(table string, s *hbase.Scan) (span, error) {
-	compare := strings.Compare
-	if table == locate.MetaTable {
-		compare = locate.CompareMeta
-	}
-	keys, err := wire.NewSpan(s, compare)
+	keys, err := wire.NewSpan(s, locate.KeyOrder(table))
 	return span{keys}, err
 }
 

@@ -87,8 +87,8 @@ func (l *lane) sweep() bool {
 	if !now.Before(w.earliest) {
 		l.expireCalls(now)
 	}
-	for i := len(l.flights) - 1; i >= 0; i-- {
-		f := l.flights[i]
+	for _, f := range slices.Backward(l.flights) {
+
 		if !f.overdue && now.After(f.due) {
 			l.markOverdue(f)
 		}

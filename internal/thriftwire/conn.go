@@ -49,7 +49,7 @@ var never = context.Background()
 
 // NewConn returns a Conn that needs Speak or Listen before its first message.
 func NewConn(socket net.Conn, limits Limits) *Conn {
-	return &Conn{stream: stream{socket: socket, limits: limits}}
+	return &Conn{socket: socket, limits: limits}
 }
 
 // Speak sets the dialect.

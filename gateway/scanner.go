@@ -112,10 +112,10 @@ func (sc *scanner) advance(ctx context.Context, t driver.Transport, scan hbase.S
 			return err
 		}
 	}
-	switch sc.rest, err = sc.cursor.Next(ctx); {
-	case err == io.EOF: //nolint:errorlint // a failure can wrap it
+	switch sc.rest, err = sc.cursor.Next(ctx); err { //nolint:errorlint // a failure can wrap io.EOF
+	case io.EOF:
 		sc.done, err = true, nil
-	case err == nil:
+	case nil:
 		sc.Start, sc.ExcludeStart = sc.rest.Key, true
 		sc.done, sc.Limit = sc.Limit == 1, max(sc.Limit-1, 0)
 	}

@@ -239,7 +239,7 @@ func (p *pool) drop(s *socket) {
 		return
 	}
 	s.gone, p.sockets = true, slices.DeleteFunc(p.sockets, func(other *socket) bool { return other == s })
-	for grant(&s.waiters, nil) { //nolint:revive // granting is the work
+	for grant(&s.waiters, nil) {
 	}
 	p.vacate()
 }
@@ -290,7 +290,7 @@ func (p *pool) close() {
 	for len(p.sockets) > 0 {
 		p.drop(p.sockets[0])
 	}
-	for grant(&p.waiters, nil) { //nolint:revive // as in drop
+	for grant(&p.waiters, nil) {
 	}
 	p.mu.Unlock()
 	p.background.Wait()

@@ -77,7 +77,7 @@ func (s *socket) exchange(limit retry.Limit, r request) (reply thriftwire.Reply,
 func (s *socket) knows(limit retry.Limit, r request) (bool, error) {
 	reply, _, err := s.exchange(limit, r)
 	if err == nil && s.spoilt {
-		err = fmt.Errorf("%w: %v", errHungUp, reply.Refusal)
+		err = fmt.Errorf("%w: %s", errHungUp, reply.Refusal.Error())
 	}
 	return reply.Refusal == nil || reply.Refusal.TypeId() != apache.UNKNOWN_METHOD, err
 }

@@ -43,10 +43,10 @@ func (c *cursor) Next(ctx context.Context) (hbase.Row, error) {
 		c.values, c.end = c.t.begin(context.WithoutCancel(ctx), c.op)
 	}
 	row, err := c.inner.Next(&during{ctx, c.values})
-	switch {
-	case err == nil:
+	switch err { //nolint:errorlint // only a bare io.EOF is the end
+	case nil:
 		c.rows++
-	case err == io.EOF: //nolint:errorlint // only the bare value is the end
+	case io.EOF:
 		c.over = true
 		c.finish(nil)
 	default:

@@ -18,11 +18,12 @@ var ErrGarbled = errors.New("not a Thrift message")
 
 func garbled(why string) error { return fmt.Errorf("%w: %s", ErrGarbled, why) }
 
-// A Readable and a Writable are a struct of arguments, or a reply.
 type (
+	// A Readable is a struct of arguments, or a reply.
 	Readable interface {
 		Read(context.Context, thrift.TProtocol) error
 	}
+	// A Writable is one too.
 	Writable interface {
 		Write(context.Context, thrift.TProtocol) error
 	}

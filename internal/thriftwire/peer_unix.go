@@ -8,7 +8,7 @@ import "syscall"
 func peek(fd uintptr) PeerState {
 	var b [1]byte
 	switch n, _, err := syscall.Recvfrom(int(fd), b[:], syscall.MSG_PEEK); {
-	case err == syscall.EAGAIN || err == syscall.EINTR: //nolint:errorlint // a bare errno
+	case err == syscall.EAGAIN || err == syscall.EINTR:
 		return PeerSilent
 	case err == nil && n > 0:
 		return PeerSending

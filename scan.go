@@ -5,6 +5,7 @@ import (
 	"context"
 	"iter"
 
+	"github.com/remora-hbase/remora/driver"
 	"github.com/remora-hbase/remora/hbase"
 	"github.com/remora-hbase/remora/internal/cursor"
 )
@@ -19,13 +20,19 @@ import (
 // The context's deadline covers the whole scan. Without one, [Config.Timeout]
 // bounds each wait for the server, and time spent in the loop does not count.
 func (t *Table) Scan(ctx context.Context, scan hbase.Scan) iter.Seq2[hbase.Row, error] {
-	return func(yield func(hbase.Row, error) bool) {
-		if rows, err := t.transport.Scan(t.name, scan); err != nil {
-			yield(hbase.Row{}, err)
-		} else {
-			cursor.Drain(ctx, rows, yield)
-		}
+	return func(yield func(hbase.Row, error) bool) { t.scan(ctx, scan, false, yield) }
+}
+
+func (t *Table) scan(ctx context.Context, scan hbase.Scan, borrow bool, yield func(hbase.Row, error) bool) {
+	rows, err := t.transport.Scan(t.name, scan)
+	if err != nil {
+		yield(hbase.Row{}, err)
+		return
 	}
+	if borrow {
+		driver.Borrow(rows)
+	}
+	cursor.Drain(ctx, rows, yield)
 }
 
 // countParallel is how many regions Count reads at once, unless the scan says.

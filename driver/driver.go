@@ -59,3 +59,17 @@ type Cursor interface {
 	// Close releases what the scan holds on the server, without waiting.
 	Close()
 }
+
+// A Lender is a Cursor that can spare the copy of each row.
+type Lender interface {
+	// Lend makes each row, its strings included, valid only until the next call of
+	// Next or Close. It comes before the first.
+	Lend()
+}
+
+// Borrow lets a cursor lend its rows, if it can.
+func Borrow(c Cursor) {
+	if l, ok := c.(Lender); ok {
+		l.Lend()
+	}
+}

@@ -23,28 +23,29 @@ var javaSources embed.FS
 type contender struct {
 	name    string
 	command func(benchCase) []string
+	// process is set while it runs. A JVM stays, so as to stay warm.
+	process *process
 }
 
-// resident reports whether one process serves every round, to be warmed only once.
-func (c contender) resident() bool { return strings.HasPrefix(c.name, "java") }
+func (c *contender) isJava() bool { return strings.HasPrefix(c.name, "java") }
 
-func (c contender) isPeer() bool { return !strings.HasPrefix(c.name, "remora") }
+func (c *contender) isPeer() bool { return !strings.HasPrefix(c.name, "remora") }
 
 // runs leaves out the variants that would only repeat other figures.
-func (c contender) runs(what benchCase) bool {
+func (c *contender) runs(what benchCase) bool {
 	switch c.name {
 	case "remora-typed":
-		return what.workload == "get" || what.workload == "scan"
+		return what.name == "get:64" || what.name == "scan:1"
 	case "remora-writer", "remora-journal", "java-buffered":
-		return what.workload == "load"
-	case "remora-parallel":
-		return what.workload == "scan"
+		return what.Workload == "load"
+	case "remora-borrowed", "remora-parallel":
+		return what.Workload == "scan"
 	}
 	return true
 }
 
 // build compiles the contenders, and prints their versions.
-func (p plan) build(ctx context.Context, cluster *realhbase.Cluster) ([]contender, error) {
+func (p plan) build(ctx context.Context, cluster *realhbase.Cluster) ([]*contender, error) {
 	remoraBin, gohbaseBin := filepath.Join(cluster.Dir, "remora"), filepath.Join(cluster.Dir, "gohbase")
 	fmt.Printf("HBase and its Java client %s, ", realhbase.Version)
 	for _, args := range [][]string{
@@ -67,40 +68,37 @@ func (p plan) build(ctx context.Context, cluster *realhbase.Cluster) ([]contende
 	if p.security != "" {
 		where = []string{"--site", cluster.ConfDir()}
 	}
-	quorum, rows := cluster.ZooKeeper.Addr(), strconv.Itoa(p.rows)
 	goFlags := func(c benchCase) []string {
-		return []string{"--callers", strconv.Itoa(c.callers), "--rows", rows, "--duration", p.duration.String()}
+		return append(c.Flags(), "--callers", strconv.Itoa(c.Callers), "--warmup", c.Warmup.String(), "--duration", c.Duration.String())
 	}
-	java := func(api string) contender {
-		return contender{"java-" + api, func(c benchCase) []string {
-			return slices.Concat(jvm, []string{
-				"Peer", api, quorum, c.workload, strconv.Itoa(c.callers), rows,
-				fmt.Sprint(p.javaWarmup.Milliseconds()), fmt.Sprint(p.duration.Milliseconds()),
-			})
+	java := func(api string) *contender {
+		return &contender{name: "java-" + api, command: func(benchCase) []string { return slices.Concat(jvm, []string{"Peer", api}) }}
+	}
+	gohbase := func(name, program, tuning string) *contender {
+		return &contender{name: name + "-" + tuning, command: func(c benchCase) []string {
+			return append([]string{program, "--quorum", cluster.ZooKeeper.Addr(), "--tuning", tuning, "--workload", c.Workload}, goFlags(c)...)
 		}}
 	}
-	gohbase := func(tuning string) contender {
-		return contender{"gohbase-" + tuning, func(c benchCase) []string {
-			return append([]string{gohbaseBin, "--quorum", quorum, "--tuning", tuning, "--workload", c.workload}, goFlags(c)...)
+	ours := func(name string, flags ...string) *contender {
+		return &contender{name: name, command: func(c benchCase) []string {
+			return slices.Concat([]string{remoraBin, "bench", c.Workload, "--reuse", "--format", "json"}, where, goFlags(c), flags)
 		}}
 	}
-	ours := func(name string, flags ...string) contender {
-		return contender{name, func(c benchCase) []string {
-			return slices.Concat([]string{remoraBin, "bench", c.workload, "--reuse", "--format", "json"}, where, goFlags(c), flags)
-		}}
-	}
-	all := []contender{
-		ours("remora"), ours("remora-typed", "--typed"), ours("remora-parallel", "--parallel", "4"),
+	all := []*contender{
+		ours("remora"), ours("remora-typed", "--typed"), ours("remora-borrowed", "--borrowed"), ours("remora-parallel", "--borrowed", "--parallel", "4"),
 		ours("remora-writer", "--buffered"), ours("remora-journal", "--journal", filepath.Join(cluster.Dir, "journal")),
-		java("buffered"), java("sync"), java("async"), gohbase("default"), gohbase("no-queue"), gohbase("no-wait"),
+		java("buffered"), java("sync"), java("async"),
 	}
-	if p.security != "" { // gohbase has none
-		all = slices.DeleteFunc(all, func(c contender) bool { return strings.HasPrefix(c.name, "gohbase") })
+	if p.security == "" { // gohbase has none
+		all = append(all, gohbase("gohbase", gohbaseBin, "default"), gohbase("gohbase", gohbaseBin, "no-queue"), gohbase("gohbase", gohbaseBin, "no-wait"))
+	}
+	if p.gohbase != "" {
+		all = append(all, gohbase("other", p.gohbase, "default"), gohbase("other", p.gohbase, "no-queue"), gohbase("other", p.gohbase, "no-wait"))
 	}
 	for _, name := range p.only {
-		if !slices.ContainsFunc(all, func(c contender) bool { return c.name == name }) {
+		if !slices.ContainsFunc(all, func(c *contender) bool { return c.name == name }) {
 			return nil, fmt.Errorf("no contender is named %q", name)
 		}
 	}
-	return slices.DeleteFunc(all, func(c contender) bool { return len(p.only) > 0 && !slices.Contains(p.only, c.name) }), nil
+	return slices.DeleteFunc(all, func(c *contender) bool { return len(p.only) > 0 && !slices.Contains(p.only, c.name) }), nil
 }

@@ -11,7 +11,6 @@ import (
 	"io"
 	"os/exec"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/remora-hbase/remora/internal/bench"
@@ -25,42 +24,46 @@ type measurement struct {
 	serverCPUPerOp float64
 }
 
-// takeTurns measures each contender once in each round. One that stays between its
-// turns is stopped, so that it takes nothing from the others.
-func (p plan) takeTurns(ctx context.Context, cluster *realhbase.Cluster, contenders []contender, what benchCase) (_ [][]measurement, err error) {
-	ctx, cancel := context.WithTimeout(ctx, time.Hour)
-	defer cancel()
-	runs, processes := make([][]measurement, len(contenders)), make([]*process, len(contenders))
-	defer func() {
-		for _, running := range processes {
-			running.end()
-		}
-	}()
+// takeTurns measures each contender once in each round.
+func (p plan) takeTurns(ctx context.Context, cluster *realhbase.Cluster, contenders []*contender, what benchCase) ([][]measurement, error) {
+	runs := make([][]measurement, len(contenders))
 	for round := range p.rounds {
 		for turn := range contenders {
-			i := (turn + round) % len(contenders)
+			i, compiling := (turn+round)%len(contenders), p.javaWarmup
+			if round > 0 {
+				compiling = 0
+			}
 			procstat.AwaitCompilers(cluster.PIDs()...)
-			if processes[i] != nil {
-				err = processes[i].resume()
-			} else {
-				processes[i], err = start(ctx, contenders[i].command(what))
-			}
-			var m measurement
-			if err == nil {
-				m, err = processes[i].measure(cluster)
-			}
+			m, err := contenders[i].measure(ctx, cluster, what, compiling)
 			if err != nil {
 				return nil, fmt.Errorf("%s: %w", contenders[i].name, err)
 			}
-			if runs[i] = append(runs[i], m); contenders[i].resident() {
-				_ = processes[i].cmd.Process.Signal(syscall.SIGSTOP) // its next turn shows if it has ended
-			} else {
-				_ = processes[i].cmd.Wait() // it has yet to close, and has given its result
-				processes[i] = nil
-			}
+			runs[i] = append(runs[i], m)
 		}
 	}
 	return runs, nil
+}
+
+func (c *contender) measure(ctx context.Context, cluster *realhbase.Cluster, what benchCase, compiling time.Duration) (m measurement, err error) {
+	if c.process == nil {
+		if c.process, err = start(ctx, c.command(what)); err != nil {
+			return m, err
+		}
+	}
+	running := c.process
+	defer time.AfterFunc(10*time.Minute+compiling+what.Warmup+what.Duration, func() { _ = running.cmd.Process.Kill() }).Stop()
+	if c.isJava() {
+		// If it has ended, its output says why.
+		_, _ = fmt.Fprintln(running.in, what.Workload, what.Callers, what.Rows, what.Columns, what.ValueSize,
+			compiling.Milliseconds(), what.Warmup.Milliseconds(), what.Duration.Milliseconds())
+		m, err = running.result(cluster)
+		procstat.AwaitCompilers(running.cmd.Process.Pid)
+		return m, err
+	}
+	m, err = running.result(cluster)
+	_ = running.cmd.Wait() // it has yet to close, and has given its result
+	c.process = nil
+	return m, err
 }
 
 type process struct {
@@ -81,11 +84,6 @@ func start(ctx context.Context, args []string) (*process, error) {
 	return &process{cmd, in, bufio.NewScanner(out)}, nil
 }
 
-func (p *process) resume() error {
-	_, err := p.in.Write([]byte{'\n'})
-	return errors.Join(err, p.cmd.Process.Signal(syscall.SIGCONT))
-}
-
 func (p *process) end() {
 	if p != nil {
 		_ = p.cmd.Process.Kill() // it may have ended
@@ -93,7 +91,7 @@ func (p *process) end() {
 	}
 }
 
-func (p *process) measure(cluster *realhbase.Cluster) (m measurement, _ error) {
+func (p *process) result(cluster *realhbase.Cluster) (m measurement, _ error) {
 	var log strings.Builder
 	marks := map[string]time.Duration{}
 	for p.lines.Scan() {

@@ -5,13 +5,15 @@ package main
 import (
 	"fmt"
 	"io"
+	"math"
 	"slices"
+	"strings"
 	"text/tabwriter"
 )
 
-// report prints each contender's medians, and Remora's ratios to the best figure
-// that any peer reached in each column.
-func report(w io.Writer, title string, contenders []contender, runs [][]measurement) {
+// report prints each contender's medians, and returns Remora's ratios to the best
+// figure that any peer reached in each column.
+func report(w io.Writer, title string, contenders []*contender, runs [][]measurement) (bars []bar) {
 	fmt.Fprintf(w, "\n%s\n", title)
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', tabwriter.AlignRight)
 	fmt.Fprintln(table, "client\tops/s\trange\tp50 ms\tp99 ms\tclient µs/op\tserver µs/op\tMB\t")
@@ -43,9 +45,29 @@ func report(w io.Writer, title string, contenders []contender, runs [][]measurem
 	table.Flush()
 	for i, c := range contenders {
 		if m := ours[i]; m != nil && rates != nil {
-			fmt.Fprintf(w, "%s against the best peer in each column: rate %.2f, client CPU %.2f, p99 %.2f\n",
-				c.name, m[0]/slices.Max(rates), m[1]/slices.Min(cpus), m[2]/slices.Min(p99s))
+			bars = append(bars, bar{title + strings.Replace(c.name[len("remora"):], "-", " ", 1), m[0] / slices.Max(rates), m[1] / slices.Min(cpus), m[2] / slices.Min(p99s)})
 		}
+	}
+	chart(w, bars)
+	return bars
+}
+
+// A bar is Remora's rate, client CPU and p99 in one case, as ratios to the best peer's.
+type bar struct {
+	title          string
+	rate, cpu, p99 float64
+}
+
+// chart draws each rate, with a mark at the best peer's.
+func chart(w io.Writer, bars []bar) {
+	const level, longest = 10, 30
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	defer table.Flush()
+	fmt.Fprintln(table, "\nagainst the best peer\tCPU\tp99\trate\t")
+	for _, b := range bars {
+		n := min(int(math.Round(b.rate*level)), longest)
+		drawn := strings.Repeat("█", min(n, level)) + strings.Repeat("·", max(level-n, 0)) + "│" + strings.Repeat("█", max(n-level, 0))
+		fmt.Fprintf(table, "%s\t%.2f\t%.2f\t%.2f\t%s\n", b.title, b.cpu, b.p99, b.rate, drawn)
 	}
 }
 

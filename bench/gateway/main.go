@@ -35,10 +35,10 @@ import (
 )
 
 var (
-	cases    = flag.String("cases", "get:1,get:64,mget:4,scan:1,short-scan:4,put:1,put:64,load:4", "workload:callers, ... of "+strings.Join(bench.Workloads, " "))
+	cases    = flag.String("cases", "get:1,get:64,mget:4,scan:1,short-scan:4,put:1,put:64,load:4", "workload:callers, ... of "+strings.Join(bench.Workloads(), " "))
 	api      = flag.Int("api", 1, "the Thrift API")
 	rounds   = flag.Int("rounds", 3, "runs on each server, which take turns")
-	rows     = flag.Int("rows", bench.DefaultRows, "rows in the table")
+	rows     = flag.Int("rows", bench.Usual.Rows, "rows in the table")
 	duration = flag.Duration("duration", 3*time.Second, "measured time of a run")
 	warmup   = flag.Duration("warmup", time.Minute, "longest that the JVMs run each workload before it is measured")
 	idlers   = flag.Int("connections", 10_000, "clients to connect to the gateway at the end, each of which makes a get")
@@ -83,8 +83,8 @@ func run(ctx context.Context) error {
 	warmed := map[string]bool{}
 	for text := range strings.SplitSeq(*cases, ",") {
 		workload, callers, _ := strings.Cut(text, ":")
-		opts := bench.Options{Workload: workload, Rows: *rows, Duration: *duration, Warmup: 500 * time.Millisecond}
-		if opts.Callers, err = strconv.Atoi(callers); err != nil || !slices.Contains(bench.Workloads, workload) {
+		opts := bench.Options{Workload: workload, Shape: bench.Usual.WithRows(*rows), Duration: *duration, Warmup: 500 * time.Millisecond}
+		if opts.Callers, err = strconv.Atoi(callers); err != nil || opts.Check() != nil {
 			return fmt.Errorf("case %q is not workload:callers", text)
 		}
 		if !warmed[workload] {
@@ -113,13 +113,7 @@ func load(ctx context.Context, cluster *realhbase.Cluster) error {
 		return err
 	}
 	defer client.Close()
-	if err := bench.Create(ctx, client); err != nil {
-		return err
-	}
-	if err := bench.Fill(ctx, bench.Remora(client, 0), *rows); err != nil {
-		return err
-	}
-	return cluster.Flush(bench.Table)
+	return bench.Load(ctx, client, bench.Usual.WithRows(*rows))
 }
 
 func startGateway(ctx context.Context, cluster *realhbase.Cluster) (_ server, stop func(), _ error) {
@@ -182,7 +176,7 @@ func (s server) measure(ctx context.Context, opts bench.Options) (figures, error
 	}
 	defer client.Close()
 	m := &marks{pid: s.pid}
-	r, err := bench.Run(ctx, bench.Remora(client, 0), opts, m)
+	r, err := bench.Run(ctx, bench.NewRemora(client, opts.Shape), opts, m)
 	return figures{r.OpsPerSecond, r.P50, (m.times[1] - m.times[0]).Seconds() * 1e6 / float64(r.Ops), procstat.ResidentMB(s.pid), r.CPUPerOp}, err
 }
 

@@ -25,7 +25,7 @@ func main() {
 	tuning := flag.String("tuning", "default", "default, no-queue or no-wait")
 	flag.StringVar(&opts.Workload, "workload", "get", "")
 	flag.IntVar(&opts.Callers, "callers", 1, "")
-	flag.IntVar(&opts.Rows, "rows", bench.DefaultRows, "")
+	opts.Shape.AddFlags(flag.CommandLine)
 	flag.DurationVar(&opts.Warmup, "warmup", time.Second, "")
 	flag.DurationVar(&opts.Duration, "duration", 5*time.Second, "")
 	serve := flag.Duration("serve", 0, "be the service of bench/outage, with this timeout")
@@ -36,7 +36,7 @@ func main() {
 		"no-queue": {gohbase.RpcQueueSize(1)},
 		"no-wait":  {gohbase.FlushInterval(1)},
 	}[*tuning]
-	c := client{gohbase.NewClient(*quorum, options...)}
+	c := client{gohbase.NewClient(*quorum, options...), opts.Qualifiers()}
 	if *serve > 0 {
 		log.Fatal(bench.Serve(c, *serve, os.Stdout))
 	}
@@ -50,7 +50,10 @@ func main() {
 	}
 }
 
-type client struct{ hbase gohbase.Client }
+type client struct {
+	hbase      gohbase.Client
+	qualifiers []string
+}
 
 func summary(r *hrpc.Result) bench.Row {
 	if len(r.Cells) == 0 {
@@ -71,14 +74,36 @@ func (c client) Get(ctx context.Context, key string) (bench.Row, error) {
 	return summary(result), nil
 }
 
-func (c client) Put(ctx context.Context, key string, v *bench.Values) error {
-	put, err := hrpc.NewPutStr(ctx, bench.Table, key, map[string]map[string][]byte{
-		bench.Family: {"a": v[0][:], "b": v[1][:], "c": v[2][:], "d": v[3][:]},
-	})
+func (c client) newPut(ctx context.Context, key string, value []byte) (*hrpc.Mutate, error) {
+	cells := make(map[string][]byte, len(c.qualifiers))
+	for _, qualifier := range c.qualifiers {
+		cells[qualifier] = value
+	}
+	return hrpc.NewPutStr(ctx, bench.Table, key, map[string]map[string][]byte{bench.Family: cells})
+}
+
+func (c client) Put(ctx context.Context, key string, value []byte) error {
+	put, err := c.newPut(ctx, key, value)
 	if err == nil {
 		_, err = c.hbase.Put(put)
 	}
 	return err
+}
+
+func (c client) PutIfEqual(ctx context.Context, key string, value []byte) (bool, error) {
+	put, err := c.newPut(ctx, key, value)
+	if err != nil {
+		return false, err
+	}
+	return c.hbase.CheckAndPut(put, bench.Family, c.qualifiers[0], value)
+}
+
+func (c client) Increment(ctx context.Context, key string) (int64, error) {
+	increment, err := hrpc.NewIncStrSingle(ctx, bench.Table, key, bench.Family, c.qualifiers[0], 1)
+	if err != nil {
+		return 0, err
+	}
+	return c.hbase.Increment(increment)
 }
 
 // The pinned gohbase has no batch call. It batches what goroutines send at once.
@@ -94,10 +119,10 @@ func (c client) GetMany(ctx context.Context, keys []string, rows []bench.Row) er
 	return g.Wait()
 }
 
-func (c client) PutMany(ctx context.Context, keys []string, values []bench.Values) error {
+func (c client) PutMany(ctx context.Context, keys []string, values [][]byte) error {
 	var g errgroup.Group
 	for i, key := range keys {
-		g.Go(func() error { return c.Put(ctx, key, &values[i]) })
+		g.Go(func() error { return c.Put(ctx, key, values[i]) })
 	}
 	return g.Wait()
 }

@@ -60,7 +60,7 @@ func run(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		return bench.Serve(bench.Remora(client, 0), 0, os.Stdout)
+		return bench.Serve(bench.NewRemora(client, bench.Usual), 0, os.Stdout)
 	}
 	cluster, err := realhbase.Start(ctx, realhbase.Options{Heap: "2g", Site: map[string]string{"zookeeper.session.timeout": "90000"}})
 	if err != nil {
@@ -99,7 +99,7 @@ func setStage(ctx context.Context, cluster *realhbase.Cluster) (s stage, err err
 		return s, err
 	}
 	defer client.Close()
-	if err := errors.Join(bench.Create(ctx, client), bench.Fill(ctx, bench.Remora(client, 0), rows), cluster.Flush(bench.Table)); err != nil {
+	if err := bench.Load(ctx, client, bench.Usual.WithRows(rows)); err != nil {
 		return s, err
 	}
 	if _, s.victim, err = cluster.MetaServer(); err != nil {

@@ -24,7 +24,6 @@ import (
 	"time"
 
 	"github.com/remora-hbase/remora"
-	"github.com/remora-hbase/remora/admin"
 	"github.com/remora-hbase/remora/hbase"
 	"github.com/remora-hbase/remora/internal/bench"
 	"github.com/remora-hbase/remora/internal/realhbase"
@@ -35,7 +34,7 @@ var javaSources embed.FS
 
 var (
 	rounds = flag.Int("rounds", 9, "runs of each contender, which take turns")
-	rows   = flag.Int("rows", bench.DefaultRows, "rows in the table")
+	rows   = flag.Int("rows", bench.Usual.Rows, "rows in the table")
 	warmup = flag.Duration("warmup", 20*time.Second, "how long the servers run each part before it is measured")
 )
 
@@ -103,7 +102,7 @@ func run(ctx context.Context) error {
 			return timeOutput(ctx, command, func(out io.Reader) error { return countLines(out, lines) })
 		}}
 	}
-	const cells = len(bench.Values{})
+	cells := bench.Usual.Columns
 	return race(ctx, fmt.Sprintf("A scan of %d rows", *rows), []contender{
 		{"the library, already connected", func(ctx context.Context) (time.Duration, error) { return timeScan(ctx, client) }},
 		scan("jsonl", *rows), scan("csv", 1+cells**rows), scan("table", 1+cells**rows),
@@ -113,13 +112,7 @@ func run(ctx context.Context) error {
 func load(ctx context.Context, url string) (*remora.Client, error) {
 	client, err := remora.Connect(ctx, url+"?timeout=5m")
 	if err == nil {
-		err = bench.Create(ctx, client)
-	}
-	if err == nil {
-		err = bench.Fill(ctx, bench.Remora(client, 0), *rows)
-	}
-	if err == nil {
-		err = admin.New(client).Flush(ctx, bench.Table)
+		err = bench.Load(ctx, client, bench.Usual.WithRows(*rows))
 	}
 	return client, err
 }

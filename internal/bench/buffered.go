@@ -8,20 +8,17 @@ import (
 )
 
 type bufferedClient struct {
-	Client
+	*Remora
 	w *writer.Writer
 }
 
-// Buffered is a Client whose PutMany adds each row to a Writer.
-func Buffered(c Client, w *writer.Writer) Client { return bufferedClient{c, w} }
+// Buffered returns a Client whose PutMany adds each row to a Writer.
+func (c *Remora) Buffered(w *writer.Writer) Client { return bufferedClient{c, w} }
 
-func (c bufferedClient) PutMany(ctx context.Context, keys []string, values []Values) error {
+func (c bufferedClient) PutMany(ctx context.Context, keys []string, values [][]byte) error {
+	var put hbase.Mutation
 	for i, key := range keys {
-		v := &values[i]
-		put := hbase.Mutation{Kind: hbase.KindPut, Key: key, Edits: []hbase.Edit{
-			{Column: "d:a", Value: v[0][:]}, {Column: "d:b", Value: v[1][:]}, {Column: "d:c", Value: v[2][:]}, {Column: "d:d", Value: v[3][:]},
-		}}
-		if err := c.w.Add(ctx, &put); err != nil {
+		if err := c.w.Add(ctx, c.setPut(&put, key, values[i])); err != nil {
 			return err
 		}
 	}

@@ -2,57 +2,31 @@ package bench
 
 import (
 	"context"
-	"errors"
-	"fmt"
+	"slices"
 
 	"github.com/remora-hbase/remora"
-	"github.com/remora-hbase/remora/admin"
 	"github.com/remora-hbase/remora/hbase"
 )
 
-// Create creates the empty table. It never touches one that exists.
-func Create(ctx context.Context, client *remora.Client) error {
-	schema := hbase.TableSchema{Name: Table, Families: []hbase.Family{{Name: Family}}}
-	err := admin.New(client).CreateTable(ctx, schema, splitKeys()...)
-	if errors.Is(err, hbase.ErrTableExists) {
-		return fmt.Errorf("%w; pass --reuse, or drop it", err)
+// Remora is the Client that uses Remora's public API.
+type Remora struct {
+	// Parallel is how many regions a full scan reads at once.
+	Parallel int
+	// Borrowed makes scans use ScanBorrowed.
+	Borrowed bool
+
+	table   *remora.Table
+	shape   Shape
+	columns []string
+}
+
+// NewRemora returns a Client for a table of the given shape.
+func NewRemora(client *remora.Client, shape Shape) *Remora {
+	c := &Remora{table: client.Table(Table), shape: shape}
+	for _, qualifier := range shape.Qualifiers() {
+		c.columns = append(c.columns, Family+":"+qualifier)
 	}
-	return err
-}
-
-// Fill writes the table's rows.
-func Fill(ctx context.Context, client Client, rows int) error {
-	const step = 4 * batchRows
-	values := make([]Values, step)
-	for first := 0; first < rows; first += step {
-		var keys []string
-		for i := range min(step, rows-first) {
-			keys = append(keys, Key(first+i))
-			values[i].fill(keys[i])
-		}
-		if err := client.PutMany(ctx, keys, values); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-type remoraClient struct {
-	table    *remora.Table
-	parallel int
-}
-
-// Remora returns the Client that uses Remora's public API, with the given
-// parallelism for a full scan.
-func Remora(client *remora.Client, parallel int) Client {
-	return remoraClient{client.Table(Table), parallel}
-}
-
-func (c remoraClient) scanOf(start string, limit int) hbase.Scan {
-	if limit > 0 {
-		return hbase.Scan{Start: start, Limit: limit}
-	}
-	return hbase.Scan{Parallel: c.parallel}
+	return c
 }
 
 func summary(row hbase.Row) Row {
@@ -62,12 +36,14 @@ func summary(row hbase.Row) Row {
 	return Row{len(row.Cells), row.Cells[len(row.Cells)-1].Value}
 }
 
-func (c remoraClient) Get(ctx context.Context, key string) (Row, error) {
+// Get implements Client.
+func (c *Remora) Get(ctx context.Context, key string) (Row, error) {
 	row, err := c.table.Get(ctx, key)
 	return summary(row), err
 }
 
-func (c remoraClient) GetMany(ctx context.Context, keys []string, rows []Row) error {
+// GetMany implements Client.
+func (c *Remora) GetMany(ctx context.Context, keys []string, rows []Row) error {
 	byKey, err := c.table.GetMany(ctx, keys)
 	for i, key := range keys {
 		rows[i] = summary(byKey[key])
@@ -75,21 +51,62 @@ func (c remoraClient) GetMany(ctx context.Context, keys []string, rows []Row) er
 	return err
 }
 
-func (c remoraClient) Put(ctx context.Context, key string, v *Values) error {
-	return c.table.Put(ctx, key, hbase.Values{"d:a": v[0][:], "d:b": v[1][:], "d:c": v[2][:], "d:d": v[3][:]})
+// Put implements Client.
+func (c *Remora) Put(ctx context.Context, key string, value []byte) error {
+	values := make(hbase.Values, len(c.columns))
+	for _, column := range c.columns {
+		values[column] = value
+	}
+	return c.table.Put(ctx, key, values)
 }
 
-func (c remoraClient) PutMany(ctx context.Context, keys []string, values []Values) error {
+// setPut makes m a put, reusing its memory.
+func (c *Remora) setPut(m *hbase.Mutation, key string, value []byte) *hbase.Mutation {
+	m.Kind, m.Key, m.Edits = hbase.KindPut, key, slices.Grow(m.Edits[:0], len(c.columns))
+	for _, column := range c.columns {
+		m.Set(column, value)
+	}
+	return m
+}
+
+// PutMany implements Client.
+func (c *Remora) PutMany(ctx context.Context, keys []string, values [][]byte) error {
 	puts := make([]*hbase.Mutation, len(keys))
 	for i, key := range keys {
-		v := &values[i]
-		puts[i] = hbase.NewPut(key).Set("d:a", v[0][:]).Set("d:b", v[1][:]).Set("d:c", v[2][:]).Set("d:d", v[3][:])
+		puts[i] = c.setPut(new(hbase.Mutation), key, values[i])
 	}
 	_, err := c.table.Batch(ctx, puts...)
 	return err
 }
 
-func (c remoraClient) Scan(ctx context.Context, start string, limit int, visit func(Row)) error {
+// PutIfEqual implements Client.
+func (c *Remora) PutIfEqual(ctx context.Context, key string, value []byte) (bool, error) {
+	return c.table.CheckAndMutate(ctx, hbase.IfEqual(c.columns[0], value), c.setPut(new(hbase.Mutation), key, value))
+}
+
+// Increment implements Client.
+func (c *Remora) Increment(ctx context.Context, key string) (int64, error) {
+	return c.table.Increment(ctx, key, c.columns[0], 1)
+}
+
+func (c *Remora) scanOf(start string, limit int) hbase.Scan {
+	if limit > 0 {
+		return hbase.Scan{Start: start, Limit: limit}
+	}
+	return hbase.Scan{Parallel: c.Parallel}
+}
+
+// Scan implements Client.
+func (c *Remora) Scan(ctx context.Context, start string, limit int, visit func(Row)) error {
+	if c.Borrowed {
+		for view, err := range c.table.ScanBorrowed(ctx, c.scanOf(start, limit)) {
+			if err != nil {
+				return err
+			}
+			visit(Row{view.Len(), view.Cell(view.Len() - 1).Value})
+		}
+		return nil
+	}
 	for row, err := range c.table.Scan(ctx, c.scanOf(start, limit)) {
 		if err != nil {
 			return err

@@ -7,6 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -14,8 +16,9 @@ import (
 
 // Options describe one run.
 type Options struct {
-	Workload         string
-	Callers, Rows    int
+	Workload string
+	Callers  int
+	Shape
 	Warmup, Duration time.Duration
 	// Parallel is how many regions a full scan reads at once.
 	Parallel int
@@ -27,16 +30,16 @@ func (o Options) Check() error {
 	switch {
 	case o.Callers < 1 || o.Callers > maxCallers:
 		return fmt.Errorf("--callers %d is not between 1 and %d", o.Callers, maxCallers)
-	case o.Rows < 1:
-		return fmt.Errorf("--rows %d is not above zero", o.Rows)
+	case !slices.Contains(Workloads(), o.Workload):
+		return fmt.Errorf("workload %q is not one of %s", o.Workload, strings.Join(Workloads(), ", "))
 	case o.Duration <= 0 || o.Warmup < 0:
 		return errors.New("--duration must be above zero, and --warmup not below it")
 	}
-	return nil
+	return o.Shape.check()
 }
 
-// A Result is what a run measured. An operation is a row, except in short-scan,
-// where it is a scan. Latencies are those of whole calls.
+// A Result is what a run measured. An operation is a call, except in mget, load
+// and scan, where it is a row. Latencies are those of whole calls.
 type Result struct {
 	Workload     string  `json:"workload"`
 	Callers      int     `json:"callers"`
@@ -62,28 +65,40 @@ func Run(ctx context.Context, client Client, opts Options, progress io.Writer) (
 		measuring, over atomic.Bool
 		latencies       histogram
 		callers         sync.WaitGroup
+		epoch           = time.Now()
 	)
 	ctx, stop := context.WithCancelCause(ctx)
 	defer callers.Wait()
 	defer over.Store(true)
 	defer stop(nil)
-	for range opts.Callers {
+	start := func(call step, counted bool) {
 		callers.Go(func() {
 			// Each caller has a context of its own, as a server's requests do.
 			ctx, cancel := context.WithCancel(ctx)
 			defer cancel()
-			c := caller{client: client, rows: opts.Rows, parallel: opts.Parallel, count: func(n int) { ops.Add(int64(n)) }}
-			for !over.Load() {
-				start := time.Now()
-				if err := c.call(ctx, opts.Workload); err != nil {
+			c := newCaller(client, opts)
+			if counted {
+				c.ops = &ops
+			}
+			for began := time.Since(epoch); !over.Load(); {
+				if err := call(c, ctx); err != nil {
 					stop(err)
 					return
 				}
-				if measuring.Load() {
-					latencies.add(time.Since(start))
+				ended := time.Since(epoch)
+				if counted && measuring.Load() {
+					latencies.add(ended - began)
 				}
+				began = ended
 			}
 		})
+	}
+	w := workloads[opts.Workload]
+	for range opts.Callers {
+		start(w.call, true)
+	}
+	if w.beside != nil {
+		start(w.beside, false)
 	}
 	wait := func(d time.Duration) {
 		select {
@@ -94,11 +109,11 @@ func Run(ctx context.Context, client Client, opts Options, progress io.Writer) (
 
 	wait(opts.Warmup)
 	fmt.Fprintln(progress, Measuring)
-	start, opsBefore, before := time.Now(), ops.Load(), usage()
+	began, opsBefore, before := time.Now(), ops.Load(), usage()
 	measuring.Store(true)
 	wait(opts.Duration)
 	measuring.Store(false)
-	elapsed, done, after := time.Since(start), ops.Load()-opsBefore, usage()
+	elapsed, done, after := time.Since(began), ops.Load()-opsBefore, usage()
 	fmt.Fprintln(progress, Measured)
 
 	if err := context.Cause(ctx); err != nil {

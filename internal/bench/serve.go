@@ -33,9 +33,9 @@ func Serve(client Client, timeout time.Duration, out io.Writer) error {
 			err error
 		)
 		if r.PathValue("call") == "scan" {
-			err = (&caller{client: client, rows: DefaultRows}).scan(ctx, key, ServiceRows)
+			err = (&caller{client: client, Shape: Usual}).scan(ctx, key, ServiceRows)
 		} else if row, err = client.Get(ctx, key); err == nil {
-			err = row.check(key)
+			err = Usual.checkRow(row, key)
 		}
 		if err != nil {
 			w.WriteHeader(http.StatusServiceUnavailable)

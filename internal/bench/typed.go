@@ -2,8 +2,8 @@ package bench
 
 import (
 	"context"
+	"fmt"
 
-	"github.com/remora-hbase/remora"
 	"github.com/remora-hbase/remora/typed"
 )
 
@@ -16,21 +16,24 @@ type record struct {
 }
 
 func (r *record) summary() Row {
-	if min(len(r.A), len(r.B), len(r.C)) != valueSize {
+	if min(len(r.A), len(r.B), len(r.C)) != len(r.D) {
 		return Row{}
 	}
-	return Row{len(Qualifiers), r.D}
+	return Row{Usual.Columns, r.D}
 }
 
 type typedClient struct {
-	remoraClient
+	*Remora
 	records *typed.Table[record]
 }
 
-// Typed is Remora, with gets and scans that decode each row into a struct.
-func Typed(client *remora.Client, parallel int) (Client, error) {
-	records, err := typed.NewTable[record](client.Table(Table))
-	return typedClient{remoraClient{client.Table(Table), parallel}, records}, err
+// Typed returns a Client whose gets and scans decode each row into a struct.
+func (c *Remora) Typed() (Client, error) {
+	if c.shape.Columns != Usual.Columns {
+		return nil, fmt.Errorf("--typed needs rows of %d columns", Usual.Columns)
+	}
+	records, err := typed.NewTable[record](c.table)
+	return typedClient{c, records}, err
 }
 
 func (c typedClient) Get(ctx context.Context, key string) (Row, error) {

@@ -1,118 +1,127 @@
 package bench
 
 import (
-	"cmp"
 	"context"
-	"fmt"
+	"maps"
+	"math"
 	"math/rand/v2"
+	"slices"
 )
 
-// Workloads are the names that Options.Workload can have.
-var Workloads = []string{"get", "put", "mget", "load", "scan", "short-scan", "mixed"}
-
-// Rows in one call of mget, load and short-scan.
-const (
-	listRows  = 100
-	batchRows = 1000
-	shortRows = 50
-)
-
-// A Client is an HBase client under test, bound to Table.
+// A Client is an HBase client under test, bound to Table. A put gives its value to
+// every column, and a condition and an increment are for the first.
 type Client interface {
 	Get(ctx context.Context, key string) (Row, error)
 	// GetMany answers keys[i] in rows[i].
 	GetMany(ctx context.Context, keys []string, rows []Row) error
-	Put(ctx context.Context, key string, values *Values) error
-	PutMany(ctx context.Context, keys []string, values []Values) error
+	Put(ctx context.Context, key string, value []byte) error
+	PutMany(ctx context.Context, keys []string, values [][]byte) error
+	PutIfEqual(ctx context.Context, key string, value []byte) (applied bool, _ error)
+	Increment(ctx context.Context, key string) (int64, error)
 	// Scan visits rows from start, up to limit unless that is zero.
 	Scan(ctx context.Context, start string, limit int, visit func(Row)) error
 }
 
-// A caller is one goroutine's state.
-type caller struct {
-	client         Client
-	rows, parallel int
-	// count adds operations that are complete.
-	count func(ops int)
+// Help describes the workloads.
+const Help = `  get, put, mixed   one row; mixed is half of each
+  mget, load        lists of 100 gets, and batches of 1,000 puts
+  scan, short-scan  the whole table, and 50 rows
+  get-beside-scan   gets, while one more caller scans the table and is not counted
+  increment, cas    counters, and conditional puts
+  ycsb-a to ycsb-f  YCSB's mixes, with Zipfian keys
 
-	keys   []string
-	got    []Row
-	values []Values
+increment, ycsb-d and ycsb-e add rows, after which scan fails its check.`
+
+// Rows in one call of mget, load and short-scan, and at most in a scan of ycsb-e.
+const (
+	listRows  = 100
+	batchRows = 1000
+	shortRows = 50
+	ycsbRows  = 100
+)
+
+// A step makes one call, and checks its result.
+type step func(*caller, context.Context) error
+
+// A workload is what each caller does, and what one more may do beside them.
+type workload struct {
+	call, beside step
+	writes       bool
 }
 
-func (c *caller) draw(n int) {
-	c.keys = c.keys[:0]
-	for range n {
-		c.keys = append(c.keys, Key(rand.IntN(c.rows)))
+// A pick chooses a row.
+type pick func(*caller) int
+
+// bench/compare/java/Caller.java has the same workloads.
+var workloads = map[string]workload{
+	"get":             {call: get(uniform)},
+	"put":             {call: put(uniform), writes: true},
+	"mixed":           {call: mix(50, get(uniform), put(uniform)), writes: true},
+	"mget":            {call: (*caller).getMany},
+	"load":            {call: (*caller).putMany, writes: true},
+	"scan":            {call: (*caller).scanAll},
+	"short-scan":      {call: scan(uniform, shortRows, shortRows)},
+	"get-beside-scan": {call: get(uniform), beside: (*caller).scanAll},
+	"increment":       {call: (*caller).increment, writes: true},
+	"cas":             {call: (*caller).putIfEqual, writes: true},
+
+	"ycsb-a": {call: mix(50, get(zipfian), put(zipfian)), writes: true},
+	"ycsb-b": {call: mix(95, get(zipfian), put(zipfian)), writes: true},
+	"ycsb-c": {call: get(zipfian)},
+	"ycsb-d": {call: mix(95, get(latest), put(fresh)), writes: true},
+	"ycsb-e": {call: mix(95, scan(zipfian, 1, ycsbRows), put(fresh)), writes: true},
+	"ycsb-f": {call: mix(50, get(zipfian), (*caller).readThenWrite), writes: true},
+}
+
+// Workloads returns the names that Options.Workload can have.
+func Workloads() []string { return slices.Sorted(maps.Keys(workloads)) }
+
+// Writes reports whether a workload changes the table.
+func Writes(workload string) bool { return workloads[workload].writes }
+
+func mix(percent int, first, second step) step {
+	return func(c *caller, ctx context.Context) error {
+		if rand.IntN(100) < percent {
+			return first(c, ctx)
+		}
+		return second(c, ctx)
 	}
 }
 
-func (c *caller) drawValues(n int) {
-	c.draw(n)
-	if len(c.values) != n {
-		c.values = make([]Values, n)
-	}
-	for i, key := range c.keys {
-		c.values[i].fill(key)
+func get(row pick) step {
+	return func(c *caller, ctx context.Context) error { return c.count(1, c.get(ctx, Key(row(c)))) }
+}
+
+func put(row pick) step {
+	return func(c *caller, ctx context.Context) error { return c.count(1, c.put(ctx, Key(row(c)))) }
+}
+
+func scan(row pick, least, most int) step {
+	return func(c *caller, ctx context.Context) error {
+		return c.count(1, c.scan(ctx, Key(row(c)), least+rand.IntN(most-least+1)))
 	}
 }
 
-// call makes one call of a workload, and checks its result.
-func (c *caller) call(ctx context.Context, workload string) (err error) {
-	if workload == "mixed" {
-		workload = [...]string{"get", "put"}[rand.IntN(2)]
-	}
-	switch workload {
-	case "get":
-		c.draw(1)
-		var row Row
-		if row, err = c.client.Get(ctx, c.keys[0]); err == nil {
-			err = row.check(c.keys[0])
-		}
-	case "put":
-		c.drawValues(1)
-		err = c.client.Put(ctx, c.keys[0], &c.values[0])
-	case "mget":
-		c.draw(listRows)
-		c.got = append(c.got[:0], make([]Row, listRows)...)
-		err = c.client.GetMany(ctx, c.keys, c.got)
-		for i := 0; i < listRows && err == nil; i++ {
-			err = c.got[i].check(c.keys[i])
-		}
-	case "load":
-		c.drawValues(batchRows)
-		err = c.client.PutMany(ctx, c.keys, c.values)
-	case "short-scan":
-		c.draw(1)
-		err = c.scan(ctx, c.keys[0], shortRows)
-	case "scan":
-		c.keys = nil // its rows are counted as they come
-		err = c.scan(ctx, "", 0)
-	}
-	c.count(len(c.keys))
-	return err
+func uniform(c *caller) int { return rand.IntN(c.Rows) }
+
+// zipfian draws from the continuous form of YCSB's distribution.
+func zipfian(c *caller) int {
+	return min(int(math.Pow(c.zipfRange*rand.Float64()+1, 1/(1-zipfSkew)))-1, c.Rows-1)
 }
 
-func (c *caller) scan(ctx context.Context, start string, limit int) error {
-	var last []byte
-	seen, wrong := 0, 0
-	err := c.client.Scan(ctx, start, limit, func(row Row) {
-		key := row.key()
-		if key == nil || string(key) <= string(last) && (c.parallel <= 1 || limit > 0) || seen == 0 && start != "" && string(key) != start {
-			wrong++
-		}
-		last = append(last[:0], key...)
-		if seen++; limit == 0 && seen%batchRows == 0 {
-			c.count(batchRows)
-		}
-	})
-	if limit == 0 {
-		c.count(seen % batchRows)
+const zipfSkew = 0.99
+
+// fresh is a row that no caller has written.
+func fresh(c *caller) int {
+	c.inserted++
+	return c.own + c.inserted
+}
+
+// latest favours the rows that this caller has just written, and then the table's last.
+func latest(c *caller) int {
+	age := zipfian(c)
+	if age < c.inserted {
+		return c.own + c.inserted - age
 	}
-	// A short scan that starts near the table's end runs out of rows.
-	nearEnd := limit > 0 && seen > 0 && seen < limit && (start >= "f" || c.rows < 32*limit)
-	if want := cmp.Or(limit, c.rows); err == nil && (wrong > 0 || seen != want && !nearEnd) {
-		return fmt.Errorf("wrong result for a scan from %q: %d rows of %d, %d of them damaged or out of order", start, seen, want, wrong)
-	}
-	return err
+	return c.Rows - 1 - (age - c.inserted)
 }

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -19,29 +18,29 @@ import (
 
 func (a *app) benchCommand() *cobra.Command {
 	var (
-		opts               bench.Options
-		keep, reuse, typed bool
-		buffer             writer.Config
+		opts                         bench.Options
+		keep, reuse, typed, borrowed bool
+		buffer                       writer.Config
 	)
 	cmd := &cobra.Command{
-		Use:   "bench " + strings.Join(bench.Workloads, "|"),
+		Use:   "bench WORKLOAD",
 		Short: "Measure the cluster through Remora",
 		Long: `Measure the cluster through Remora.
 
-This creates the table ` + bench.Table + ` with 32 regions, fills it with rows of four
-25-byte cells, puts it under load, checks every result, and drops it.`,
+This creates the table ` + bench.Table + `, fills it, puts it under load, checks every
+result, and drops it. The workloads are:
+
+` + bench.Help,
 		Example: "  remora bench get --callers 64 --duration 10s",
 		Args:    takes,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if opts.Workload = args[0]; !slices.Contains(bench.Workloads, opts.Workload) {
-				return fmt.Errorf("workload %q is not one of %s", args[0], strings.Join(bench.Workloads, ", "))
-			}
+			opts.Workload = args[0]
 			if err := opts.Check(); err != nil {
 				return err
 			}
 			return a.streaming(cmd, func(ctx context.Context, client *remora.Client) (err error) {
 				if !reuse {
-					if err := bench.Create(ctx, client); err != nil {
+					if err := bench.Create(ctx, client, opts.Shape); err != nil {
 						return err
 					}
 					if !keep {
@@ -50,13 +49,15 @@ This creates the table ` + bench.Table + ` with 32 regions, fills it with rows o
 						}()
 					}
 					fmt.Fprintf(a.stderr, "loading %d rows into %s\n", opts.Rows, bench.Table)
-					if err := bench.Fill(ctx, bench.Remora(client, 0), opts.Rows); err != nil {
+					if err := bench.Fill(ctx, bench.NewRemora(client, opts.Shape), opts.Shape); err != nil {
 						return err
 					}
 				}
-				subject := bench.Remora(client, opts.Parallel)
+				plain := bench.NewRemora(client, opts.Shape)
+				plain.Parallel, plain.Borrowed = opts.Parallel, borrowed
+				var subject bench.Client = plain
 				if typed {
-					if subject, err = bench.Typed(client, opts.Parallel); err != nil {
+					if subject, err = plain.Typed(); err != nil {
 						return err
 					}
 				}
@@ -66,7 +67,7 @@ This creates the table ` + bench.Table + ` with 32 regions, fills it with rows o
 						return openErr
 					}
 					defer func() { err = errors.Join(err, w.Close(ctx)) }()
-					subject = bench.Buffered(subject, w)
+					subject = plain.Buffered(w)
 				}
 				result, err := bench.Run(ctx, subject, opts, a.stderr)
 				if err != nil {
@@ -80,9 +81,10 @@ This creates the table ` + bench.Table + ` with 32 regions, fills it with rows o
 	flags.IntVar(&opts.Callers, "callers", 1, "run `N` callers at once")
 	flags.DurationVar(&opts.Duration, "duration", 5*time.Second, "how long to measure")
 	flags.DurationVar(&opts.Warmup, "warmup", time.Second, "how long to run before measuring")
-	flags.IntVar(&opts.Rows, "rows", bench.DefaultRows, "the table holds `N` rows")
+	opts.Shape.AddFlags(flags)
 	flags.IntVar(&opts.Parallel, "parallel", 0, "have a full scan read `N` regions at once")
 	flags.BoolVar(&typed, "typed", false, "read rows into structs")
+	flags.BoolVar(&borrowed, "borrowed", false, "scan without copying rows")
 	flags.BoolVar(&buffer.MemoryOnly, "buffered", false, "load through a writer that has no journal")
 	flags.StringVar(&buffer.Journal, "journal", "", "load through a writer whose journal is in `DIR`")
 	flags.BoolVar(&keep, "keep", false, "leave the table in place afterwards")

@@ -62,8 +62,8 @@ func (a *app) completeArgument(cmd *cobra.Command, args []string, typed string) 
 		names = a.fetchNames(cmd, namespaceNames)
 	case "SNAPSHOT":
 		names = a.fetchNames(cmd, snapshotNames)
-	case strings.Join(bench.Workloads, "|"):
-		names = bench.Workloads
+	case "WORKLOAD":
+		names = bench.Workloads()
 	}
 	return words(names...)(cmd, args, typed)
 }

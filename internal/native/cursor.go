@@ -61,6 +61,9 @@ type cursor struct {
 	ready []wire.RawRow
 	taken int
 	held  wire.RawRow
+	// lends is set if rows are not copied, and lent is then the last one's cells.
+	lends bool
+	lent  []hbase.Cell
 }
 
 // Scan implements driver.Transport.
@@ -101,6 +104,8 @@ type counted struct {
 	scans *gauge.Gauge
 }
 
+func (c *counted) Lend() { driver.Borrow(c.Cursor) }
+
 func (c *counted) Close() {
 	if c.Cursor.Close(); c.scans != nil {
 		c.scans.Add(-1)
@@ -125,11 +130,18 @@ func (c *cursor) Next(ctx context.Context) (hbase.Row, error) {
 	}
 	raw := c.ready[c.taken]
 	c.taken++
-	if c.keysOnly {
+	switch {
+	case c.keysOnly:
 		return hbase.Row{Key: string(raw.Key())}, nil
+	case c.lends:
+		row := raw.View(c.lent)
+		c.lent = row.Cells
+		return row, nil
 	}
 	return raw.Row(), nil
 }
+
+func (c *cursor) Lend() { c.lends = true }
 
 // fill fetches pages until one yields a row or the scan is over.
 func (c *cursor) fill(ctx context.Context) error {
@@ -243,8 +255,10 @@ func (c *cursor) request(b *retry.Budget, limit retry.Limit) error {
 // prefetch sends the next request if that needs no waiting, and looks after the
 // scanner until the consumer comes back for the reply.
 func (c *cursor) prefetch(limit retry.Limit) {
-	if location := c.table.Cached(c.span.probe()); c.scanner == nil && location != nil {
-		c.scanner, _ = newScanner(location) // request will report a failure
+	if c.scanner == nil {
+		if location := c.table.Cached(c.span.probe()); location != nil {
+			c.scanner, _ = newScanner(location) // request will report a failure
+		}
 	}
 	if s := c.scanner; s != nil {
 		if !s.location.Region.Server.Suspect() {

@@ -53,6 +53,8 @@ func (p *parallel) Next(ctx context.Context) (hbase.Row, error) {
 	return hbase.Row{}, io.EOF
 }
 
+func (p *parallel) Lend() { p.rest.Lend() }
+
 // nextPage makes a cursor that has fetched current, or none if all are done.
 func (p *parallel) nextPage(ctx context.Context) error {
 	if c := p.current; c != nil && c.done {

@@ -55,6 +55,8 @@ func (c *cursor) Next(ctx context.Context) (hbase.Row, error) {
 	return row, err
 }
 
+func (c *cursor) Lend() { driver.Borrow(c.inner) }
+
 func (c *cursor) finish(err error) {
 	if c.end != nil {
 		c.end(with(telemetry.Outcome{Rows: c.rows}, false, err))

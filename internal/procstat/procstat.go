@@ -19,12 +19,14 @@ func CPU(pids ...int) time.Duration { return sum(pids, "stat", "") }
 // AwaitCompilers waits until the JIT compilers of JVMs are idle, and returns the time that
 // they have used.
 func AwaitCompilers(pids ...int) (used time.Duration) {
-	for range 100 {
+	compilers := func() time.Duration { return sum(pids, "task/*/stat", " Compiler") }
+	used = compilers()
+	for range 400 {
 		before := used
-		if used = sum(pids, "task/*/stat", " Compiler"); used-before < 20*time.Millisecond {
+		time.Sleep(50 * time.Millisecond)
+		if used = compilers(); used-before < 20*time.Millisecond {
 			break
 		}
-		time.Sleep(200 * time.Millisecond)
 	}
 	return used
 }

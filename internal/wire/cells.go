@@ -3,6 +3,7 @@ package wire
 import (
 	"encoding/binary"
 	"math"
+	"slices"
 	"unsafe"
 
 	"github.com/remora-hbase/remora/hbase"
@@ -92,29 +93,47 @@ func (r RawRow) Key() []byte {
 	return r.Block[14 : 14+int(binary.BigEndian.Uint16(r.Block[12:]))]
 }
 
+// View returns the row without copying it out of its block. It reuses the memory of cells.
+// The row must have a cell.
+func (r RawRow) View(cells []hbase.Cell) hbase.Row {
+	key, block := r.Key(), r.Block
+	cells = slices.Grow(cells[:0], r.Count)[:r.Count]
+	for i := range cells {
+		var name []byte
+		c, family := &cells[i], block[14+len(key)]
+		name, c.Timestamp, c.Value, block = cutCell(block, len(key))
+		c.Family, c.Qualifier = frozen(name[:family]), frozen(name[family:])
+	}
+	return hbase.Row{Key: frozen(key), Cells: cells}
+}
+
 // Row copies the row out of its block, in two allocations.
 func (r RawRow) Row() hbase.Row {
 	if r.Count == 0 {
 		return hbase.Row{}
 	}
-	key := r.Key()
-	data := make([]byte, len(key)+len(r.Block)-r.Count*(cellOverhead+len(key)))
+	key, block := r.Key(), r.Block
+	data := make([]byte, len(key)+len(block)-r.Count*(cellOverhead+len(key)))
 	row := hbase.Row{Key: frozen(data[:copy(data, key)]), Cells: make([]hbase.Cell, r.Count)}
 	data = data[len(key):]
-	block := r.Block
 	for i := range row.Cells {
-		keyEnd := cellPrefix + int(binary.BigEndian.Uint32(block[4:]))
-		end := keyEnd + int(binary.BigEndian.Uint32(block[8:]))
-		familySize := int(block[14+len(key)])
-		n := copy(data, block[15+len(key):keyEnd-9])
-		m := n + copy(data[n:], block[keyEnd:end])
-		c := &row.Cells[i]
-		c.Family, c.Qualifier = frozen(data[:familySize]), frozen(data[familySize:n])
-		c.Timestamp = int64(binary.BigEndian.Uint64(block[keyEnd-9:]))
-		c.Value = data[n:m:m] // capped, so that an append cannot reach the next name
-		data, block = data[m:], block[end:]
+		var name, value []byte
+		c, family := &row.Cells[i], block[14+len(key)]
+		name, c.Timestamp, value, block = cutCell(block, len(key))
+		n := copy(data, name)
+		m := n + copy(data[n:], value)
+		c.Family, c.Qualifier = frozen(data[:family]), frozen(data[family:n])
+		c.Value, data = data[n:m:m], data[m:]
 	}
 	return row
+}
+
+// cutCell splits a checked block after its first cell. name is the family and then the
+// qualifier. value is capped, so that an append cannot reach what follows it.
+func cutCell(block []byte, rowSize int) (name []byte, timestamp int64, value, rest []byte) {
+	keyEnd := cellPrefix + int(binary.BigEndian.Uint32(block[4:]))
+	end := 4 + int(binary.BigEndian.Uint32(block))
+	return block[15+rowSize : keyEnd-9], int64(binary.BigEndian.Uint64(block[keyEnd-9:])), block[keyEnd:end:end], block[end:]
 }
 
 // frozen returns b as a string without copying. No slice that covers b may

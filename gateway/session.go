@@ -15,6 +15,7 @@ import (
 	"github.com/apache/thrift/lib/go/thrift"
 
 	"github.com/remora-hbase/remora/hbase"
+	"github.com/remora-hbase/remora/internal/rawsock"
 	"github.com/remora-hbase/remora/internal/retry"
 	"github.com/remora-hbase/remora/internal/thriftwire"
 )
@@ -73,10 +74,10 @@ func (s *session) serve() {
 			s.cfg.Logger.Error("a call panicked", "client", s.socket.RemoteAddr(), "panic", fault, "stack", string(debug.Stack()))
 		}
 	}()
-	stream := s.socket
+	stream := rawsock.Wrap(s.socket)
 	if s.cfg.TLS != nil {
 		ctx, cancel := context.WithTimeout(s.life, s.cfg.Stall)
-		secure := tls.Server(s.socket, s.cfg.TLS)
+		secure := tls.Server(stream, s.cfg.TLS)
 		err := secure.HandshakeContext(ctx)
 		if cancel(); err != nil {
 			if !errors.Is(err, io.EOF) { // a balancer's check

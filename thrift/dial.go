@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/remora-hbase/remora/hbase"
+	"github.com/remora-hbase/remora/internal/rawsock"
 	"github.com/remora-hbase/remora/internal/retry"
 	"github.com/remora-hbase/remora/internal/thriftwire"
 	"github.com/remora-hbase/remora/internal/thriftwire/thrift2"
@@ -60,9 +61,9 @@ func (d *dialler) connect(limit retry.Limit, h *host, dialect thriftwire.Dialect
 	ctx, cancel := context.WithDeadline(limit.Ctx, limit.Deadline)
 	defer cancel()
 	raw, err := d.dial(ctx, "tcp", h.addr)
-	conn := raw
+	conn := rawsock.Wrap(raw)
 	if err == nil && d.secure != nil {
-		if conn, err = d.secure(ctx, raw, h.addr); err != nil {
+		if conn, err = d.secure(ctx, conn, h.addr); err != nil {
 			raw.Close()
 		}
 	}

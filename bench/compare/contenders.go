@@ -38,7 +38,9 @@ func (c *contender) runs(what benchCase) bool {
 		return what.name == "get:64" || what.name == "scan:1"
 	case "remora-writer", "remora-journal", "java-buffered":
 		return what.Workload == "load"
-	case "remora-borrowed", "remora-parallel":
+	case "remora-borrowed":
+		return what.Workload == "scan" || what.Workload == "short-scan"
+	case "remora-parallel":
 		return what.Workload == "scan"
 	}
 	return true

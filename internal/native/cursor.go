@@ -8,6 +8,7 @@ import (
 	"io"
 	"math"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/remora-hbase/remora/driver"
@@ -23,6 +24,8 @@ const (
 	// that one left early has read little.
 	firstPageRows = 256
 	pageGrowth    = 8
+	// shortScan is the highest limit that is read without streams.
+	shortScan = 1000
 
 	// maxSetbacks bounds how often a scan may hear from a server and then lose
 	// it without getting any further. Each reply renews the timeout, so that
@@ -49,8 +52,13 @@ type cursor struct {
 	span span
 	// left is the rows still wanted, and pageRows the most to ask for next.
 	left, pageRows int
-	done           bool
+	limited, done  bool
 	scanner        *scanner
+	// ahead is a scanner that readAhead has opened at aheadFrom.
+	ahead     *scanner
+	aheadFrom wire.Bound
+	// smallRegions says that the last region was small, and outgrown that this one is not.
+	smallRegions, outgrown bool
 	// lease is the servers' lease on a scanner, once one has given it.
 	lease time.Duration
 
@@ -61,17 +69,26 @@ type cursor struct {
 	ready []wire.RawRow
 	taken int
 	held  wire.RawRow
+	lists *lists
 	// lends is set if rows are not copied, and lent is then the last one's cells.
 	lends bool
 	lent  []hbase.Cell
 }
+
+// lists is the memory of a page's pieces and rows, which passes from cursor to cursor.
+type lists struct {
+	pieces []wire.Piece
+	ready  []wire.RawRow
+}
+
+var spareLists sync.Pool
 
 // Scan implements driver.Transport.
 func (t *Transport) Scan(table string, s hbase.Scan) (_ driver.Cursor, err error) {
 	defer func() { err = retry.Named("scan", table, err) }()
 	c := &cursor{t: t, name: table, keysOnly: s.KeysOnly, priority: s.Priority, progress: s.Progress, left: math.MaxInt, pageRows: firstPageRows}
 	if s.Limit > 0 {
-		c.left, c.pageRows = s.Limit, math.MaxInt32
+		c.limited, c.left, c.pageRows = true, s.Limit, math.MaxInt32
 	}
 	if c.table, err = t.locator.Table(table); err != nil {
 		return nil, err
@@ -145,6 +162,12 @@ func (c *cursor) Lend() { c.lends = true }
 
 // fill fetches pages until one yields a row or the scan is over.
 func (c *cursor) fill(ctx context.Context) error {
+	if c.lists == nil && !c.done {
+		if c.lists, _ = spareLists.Get().(*lists); c.lists == nil {
+			c.lists = new(lists)
+		}
+		c.page.Pieces, c.ready = c.lists.pieces, c.lists.ready
+	}
 	c.ready, c.taken = c.ready[:0], 0
 	var (
 		budget   = c.start(ctx)
@@ -241,7 +264,7 @@ func (c *cursor) request(b *retry.Budget, limit retry.Limit) error {
 		}
 		location := c.scanner.location
 		if !location.Region.Server.Suspect() {
-			return c.send(limit, limit.Deadline)
+			return c.send(c.scanner, &c.span, limit, limit.Deadline)
 		}
 		if err := hold(limit, c.table, c.span.probe(), location); err != nil {
 			return err
@@ -256,14 +279,27 @@ func (c *cursor) request(b *retry.Budget, limit retry.Limit) error {
 // scanner until the consumer comes back for the reply.
 func (c *cursor) prefetch(limit retry.Limit) {
 	if c.scanner == nil {
-		if location := c.table.Cached(c.span.probe()); location != nil {
-			c.scanner, _ = newScanner(location) // request will report a failure
-		}
+		c.scanner = c.cachedScanner(&c.span)
 	}
-	if s := c.scanner; s != nil {
-		if !s.location.Region.Server.Suspect() {
-			_ = c.send(retry.Limit{Ctx: limit.Ctx}, limit.Deadline) // as above
-		}
+	if c.scanner != nil {
+		c.sendIfFree(c.scanner, &c.span, limit)
+		c.readAhead(limit)
+	}
+}
+
+// cachedScanner returns nil unless a span's first region is known and has room.
+func (c *cursor) cachedScanner(keys *span) (s *scanner) {
+	if location := c.table.Cached(keys.probe()); location != nil {
+		s, _ = newScanner(location) // request will report a failure
+	}
+	return s
+}
+
+func (c *cursor) sendIfFree(s *scanner, keys *span, limit retry.Limit) {
+	if s.pending == nil && !s.location.Region.Server.Suspect() {
+		_ = c.send(s, keys, retry.Limit{Ctx: limit.Ctx}, limit.Deadline) // as above
+	}
+	if s.renewal == nil {
 		c.t.renew(s, c.lease)
 	}
 }
@@ -273,18 +309,18 @@ func (c *cursor) prefetch(limit retry.Limit) {
 // It does not ask for the read point of an earlier scanner, as the Java client
 // does. Once that scanner is gone a flush can drop the versions which it could
 // see, and a row overwritten since would vanish from the scan.
-func (c *cursor) send(turn retry.Limit, deadline time.Time) error {
-	s := c.scanner
+func (c *cursor) send(s *scanner, keys *span, turn retry.Limit, deadline time.Time) error {
 	region := s.location.Region
 	if err := region.Server.TakeTurn(turn); err != nil {
 		return err
 	}
 	var req *wire.Request
 	if s.id == nil {
-		from, to := c.span.Portable()
-		req = wire.OpenScanner(region.Specifier, c.spec, from, to, c.nextFetch())
+		from, to := keys.Portable()
+		s.short = c.smallRegions || c.left <= shortScan
+		req = wire.OpenScanner(region.Specifier, c.spec, from, to, c.nextFetch(s))
 	} else {
-		req = wire.NextPage(*s.id, s.seq, c.nextFetch())
+		req = wire.NextPage(*s.id, s.seq, c.nextFetch(s))
 		s.seq++
 	}
 	req.Trace = c.t.pool.Trace(turn.Ctx)
@@ -292,8 +328,8 @@ func (c *cursor) send(turn retry.Limit, deadline time.Time) error {
 	return nil
 }
 
-func (c *cursor) nextFetch() wire.Fetch {
-	f := wire.Fetch{Results: min(c.pageRows, c.left), Limit: c.left, Priority: c.priority}
+func (c *cursor) nextFetch(s *scanner) wire.Fetch {
+	f := wire.Fetch{Results: min(c.pageRows, c.left), Limit: c.left, Short: s.short, Priority: c.priority}
 	if c.pageRows < math.MaxInt32/pageGrowth {
 		c.pageRows *= pageGrowth
 	}
@@ -339,21 +375,30 @@ func (c *cursor) advance() {
 	c.done = c.done || c.left == 0 || c.page.ScanDone
 	if c.page.RegionDone {
 		c.done = c.span.pass(c.scanner.location) || c.done
-		c.abandon()
+		c.leaveRegion()
 	} else if n := len(c.ready); n > 0 {
 		c.span.From = wire.Bound{Key: string(c.ready[n-1].Key())}
+		c.outgrow()
 	}
 	c.done = c.done || c.span.Empty()
 }
 
-// abandon lets go of the scanner, and of any row that it left unfinished.
+// abandon lets go of the scanners, and of any row that was left unfinished.
 func (c *cursor) abandon() {
 	c.t.release(c.scanner)
-	c.scanner, c.held = nil, wire.RawRow{}
+	c.t.release(c.ahead)
+	c.scanner, c.ahead, c.held = nil, nil, wire.RawRow{}
 }
 
 func (c *cursor) Close() {
 	c.abandon()
 	c.reply.Release()
-	c.ready, c.taken, c.done = nil, 0, true
+	if c.lists != nil {
+		// Whatever lies past these lengths can keep a page alive only as long as the pool does.
+		clear(c.page.Pieces)
+		clear(c.ready)
+		*c.lists = lists{c.page.Pieces[:0], c.ready[:0]}
+		spareLists.Put(c.lists)
+	}
+	c.lists, c.page.Pieces, c.ready, c.taken, c.done = nil, nil, nil, 0, true
 }

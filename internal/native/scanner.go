@@ -21,6 +21,8 @@ type scanner struct {
 	seq uint64
 	// lingers means that the server does not close it at the region's end.
 	lingers bool
+	// short means that it was opened to read little.
+	short bool
 	// pending is the request in flight, if any, which the server drops at deadline.
 	pending  *rpc.Pending
 	deadline time.Time

@@ -11,6 +11,7 @@ import (
 
 	"github.com/remora-hbase/remora/driver"
 	"github.com/remora-hbase/remora/hbase"
+	"github.com/remora-hbase/remora/internal/rawsock"
 	"github.com/remora-hbase/remora/internal/retry"
 	"github.com/remora-hbase/remora/internal/wire"
 	"github.com/remora-hbase/remora/telemetry"
@@ -106,7 +107,7 @@ func (o *opening) connect() error {
 		return err
 	}
 	o.socket, o.unwatch = socket, context.AfterFunc(o.ctx, func() { socket.Close() })
-	top := net.Conn(&heeded{socket, o.conn})
+	top := net.Conn(&heeded{rawsock.Wrap(socket), o.conn})
 	if start := l.pool.cfg.TLS; start != nil {
 		if top, err = start(o.ctx, top, l.addr); err != nil {
 			return err

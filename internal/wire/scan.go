@@ -56,6 +56,8 @@ type Fetch struct {
 	Limit int
 	// Once asks for whole rows, with no heartbeat, and closes the scanner.
 	Once bool
+	// Short says that the scanner will read too little to gain by a stream to each file.
+	Short bool
 	// Priority is the request's.
 	Priority int
 }
@@ -66,7 +68,7 @@ func OpenScanner(region []byte, spec ScanSpec, from, to Bound, f Fetch) *Request
 	scan = appendBytes(appendBytes(scan, 3, from.Key), 4, to.Key)
 	// The stop flag is always sent: without it, start == stop means one row.
 	scan = appendBool(appendBool(scan, 21, from.Inclusive || from.Key == ""), 22, to.Inclusive && to.Key != "")
-	if f.Once {
+	if f.Once || f.Short {
 		// By default the server ends its first reply after four blocks, in
 		// order to switch to streaming reads.
 		scan = appendVarint(scan, 23, uint64(pb.Scan_PREAD))

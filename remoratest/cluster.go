@@ -18,7 +18,7 @@ import (
 
 // Config describes a Cluster. A zero field takes its default.
 type Config struct {
-	// Servers is the number of region servers, up to 64. The default is 2.
+	// Servers is the number of region servers, up to 256. The default is 2.
 	Servers int
 	// Addr is where the cluster answers as ZooKeeper, the RPC registry and the
 	// master. The default is a free port of 127.0.0.1.

@@ -41,11 +41,15 @@ func (r *runner) routePinned(limit retry.Limit, s *seat) {
 
 // send makes one attempt at every seat that has been routed.
 func (r *runner) send(limit retry.Limit) {
-	defer func() { r.calls = r.calls[:0] }()
-	if len(r.resends) == 0 {
-		r.group.Do(limit, r.calls)
-		return
+	if len(r.resends) > 0 {
+		defer r.resend(limit).Wait()
 	}
+	r.group.Do(limit, r.calls)
+	r.calls = r.calls[:0]
+}
+
+// resend starts the attempts at the seats that are pinned.
+func (r *runner) resend(limit retry.Limit) *sync.WaitGroup {
 	type process struct {
 		server    *rpc.Server
 		startCode uint64
@@ -56,12 +60,11 @@ func (r *runner) send(limit retry.Limit) {
 		shares[p] = append(shares[p], &s.Call)
 	}
 	r.resends = nil
-	var sending sync.WaitGroup
+	sending := new(sync.WaitGroup)
 	for p, calls := range shares {
 		sending.Go(func() { p.server.Resend(limit, p.startCode, calls) })
 	}
-	r.group.Do(limit, r.calls)
-	sending.Wait()
+	return sending
 }
 
 // repeatedNonce reports whether an error is how HBase 1 says that it has already applied

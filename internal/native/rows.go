@@ -13,7 +13,7 @@ import (
 func (t *Transport) Get(ctx context.Context, table string, get hbase.Get) (row hbase.Row, err error) {
 	t.run(ctx, t.cfg.Attempt.Read, nil, table, 1,
 		func(_ int, a *wire.Action) (string, error) { return get.Key, a.Get(&get, false) },
-		func(_ int, o wire.Outcome) { row, err = o.Row, retry.Named("get", table, o.Err) })
+		func(_ int, o *wire.Outcome) { row, err = o.Row, retry.Named("get", table, o.Err) })
 	return row, err
 }
 
@@ -22,7 +22,7 @@ func (t *Transport) GetMany(ctx context.Context, table string, gets []hbase.Get)
 	rows, errs := make([]hbase.Row, len(gets)), make([]error, len(gets))
 	t.run(ctx, t.cfg.Attempt.Read, nil, table, len(gets),
 		func(i int, a *wire.Action) (string, error) { return gets[i].Key, a.Get(&gets[i], false) },
-		func(i int, o wire.Outcome) { rows[i], errs[i] = o.Row, retry.Named("get", table, o.Err) })
+		func(i int, o *wire.Outcome) { rows[i], errs[i] = o.Row, retry.Named("get", table, o.Err) })
 	return rows, errs
 }
 
@@ -30,7 +30,7 @@ func (t *Transport) GetMany(ctx context.Context, table string, gets []hbase.Get)
 func (t *Transport) Exists(ctx context.Context, table string, get hbase.Get) (exists bool, err error) {
 	t.run(ctx, t.cfg.Attempt.Read, nil, table, 1,
 		func(_ int, a *wire.Action) (string, error) { return get.Key, a.Get(&get, true) },
-		func(_ int, o wire.Outcome) { exists, err = o.Exists, retry.Named("exists", table, o.Err) })
+		func(_ int, o *wire.Outcome) { exists, err = o.Exists, retry.Named("exists", table, o.Err) })
 	return exists, err
 }
 
@@ -67,7 +67,7 @@ func (t *Transport) mutate(ctx context.Context, bulk *driver.Bulk, table string,
 			}
 			return ms[i].Key, nil
 		},
-		func(i int, o wire.Outcome) {
+		func(i int, o *wire.Outcome) {
 			if o.Err == nil && ms[i].Kind.Accumulates() {
 				results[i].Row, o.Err = wire.NewValues(o.Row, ms[i:i+1])
 			}
@@ -94,7 +94,7 @@ func (t *Transport) Atomic(ctx context.Context, table string, c *hbase.Condition
 			}
 			return ms[0].Key, nil
 		},
-		func(_ int, o wire.Outcome) {
+		func(_ int, o *wire.Outcome) {
 			if err = o.Err; err == nil && !o.Skipped {
 				row, err = wire.NewValues(o.Row, ms)
 				applied = err == nil

@@ -60,12 +60,23 @@ type runner struct {
 	lookupErr error
 	missed    bool
 	losses    losses
+
+	failed wire.Outcome
+}
+
+// failure returns an outcome that holds an error, until its next call.
+func (r *runner) failure(err error) *wire.Outcome {
+	r.failed = wire.Outcome{Err: err}
+	return &r.failed
 }
 
 // run performs n actions. encode prepares action i for an attempt and returns
 // its row key, and finish receives its outcome, once.
+//
+// A waiting caller's stack should fit in 4 KiB, so the functions on the way to the wait keep
+// large values out of their frames.
 func (t *Transport) run(ctx context.Context, attempt time.Duration, bulk *driver.Bulk, table string, n int,
-	encode func(i int, a *wire.Action) (string, error), finish func(i int, o wire.Outcome),
+	encode func(i int, a *wire.Action) (string, error), finish func(i int, o *wire.Outcome),
 ) {
 	pool := &t.singleRunners
 	if n > 1 || bulk != nil {
@@ -88,7 +99,7 @@ func (t *Transport) run(ctx context.Context, attempt time.Duration, bulk *driver
 	}
 	if err != nil {
 		for i := range n {
-			finish(i, wire.Outcome{Err: err})
+			finish(i, r.failure(err))
 		}
 	} else {
 		for r.round(encode, finish); len(r.items) > 0 && r.losses.backoff(&r.budget, r.table); {
@@ -99,19 +110,25 @@ func (t *Transport) run(ctx context.Context, attempt time.Duration, bulk *driver
 		}
 		t.pool.Calls.Add(-1)
 		for i := range r.items {
-			finish(r.items[i].index, wire.Outcome{Err: r.budget.Failure(&r.items[i].history)})
+			finish(r.items[i].index, r.failure(r.budget.Failure(&r.items[i].history)))
 		}
 	}
 
 	if cap(r.items) <= 2*windowActions {
-		clear(r.items[:n])
-		r.items, r.budget, r.table, r.lookupErr, r.losses = r.items[:0], retry.Budget{}, nil, nil, nil
+		r.reset(n)
 		pool.Put(r)
 	}
 }
 
+// reset drops what a runner of n items refers to.
+func (r *runner) reset(n int) {
+	clear(r.items[:n])
+	r.items, r.table, r.lookupErr, r.losses = r.items[:0], nil, nil, nil
+	r.budget, r.failed = retry.Budget{}, wire.Outcome{}
+}
+
 // round makes one attempt at every item, and keeps those that need another.
-func (r *runner) round(encode func(int, *wire.Action) (string, error), finish func(int, wire.Outcome)) {
+func (r *runner) round(encode func(int, *wire.Action) (string, error), finish func(int, *wire.Outcome)) {
 	todo := r.items
 	r.items, r.lookupErr, r.missed = r.items[:0], nil, false
 	for len(todo) > 0 {
@@ -128,7 +145,7 @@ func (r *runner) round(encode func(int, *wire.Action) (string, error), finish fu
 			s := r.seats[seated]
 			var err error
 			if s.key, err = encode(todo[0].index, &s.Action); err != nil {
-				finish(todo[0].index, wire.Outcome{Err: err})
+				finish(todo[0].index, r.failure(err))
 				continue
 			}
 			s.item = todo[0]
@@ -143,7 +160,7 @@ func (r *runner) round(encode func(int, *wire.Action) (string, error), finish fu
 		}
 		for _, s := range r.seats[:seated] {
 			if r.judge(s) {
-				finish(s.index, s.Outcome)
+				finish(s.index, &s.Outcome)
 			} else {
 				r.items = append(r.items, s.item)
 			}
@@ -251,9 +268,8 @@ func mayHaveApplied(s *seat, rule retry.Rule) bool {
 
 // vacate drops what a seat refers to, keeping only its buffers.
 func (s *seat) vacate() {
-	action := s.Action
-	if cap(action.Message)+cap(action.Cells) > keptAction {
-		action = wire.Action{}
+	message, cells := s.Action.Message, s.Action.Cells
+	if *s = (seat{}); cap(message)+cap(cells) <= keptAction {
+		s.Action.Message, s.Action.Cells = message, cells
 	}
-	*s = seat{Action: action}
 }

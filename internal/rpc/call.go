@@ -104,13 +104,7 @@ func (g *Group) Do(limit retry.Limit, calls []*Call) {
 		c.group, c.deadline, c.lane = g, limit.Deadline, &c.Region.Server.lanes[g.laneFor(&c.Action)]
 	}
 	if g.batch {
-		byLane := map[*lane][]*Call{}
-		for _, c := range calls {
-			byLane[c.lane] = append(byLane[c.lane], c)
-		}
-		for l, share := range byLane {
-			g.submit(l, share)
-		}
+		g.submitByLane(calls)
 	} else {
 		g.submit(calls[0].lane, calls)
 	}
@@ -137,6 +131,16 @@ func (g *Group) Do(limit retry.Limit, calls []*Call) {
 	}
 	clear(g.admitted)
 	g.admitted = g.admitted[:0]
+}
+
+func (g *Group) submitByLane(calls []*Call) {
+	byLane := map[*lane][]*Call{}
+	for _, c := range calls {
+		byLane[c.lane] = append(byLane[c.lane], c)
+	}
+	for l, share := range byLane {
+		g.submit(l, share)
+	}
 }
 
 // submit gives calls to their lane, or fails them if that would pass a limit.

@@ -166,7 +166,11 @@ func (l *lane) freeSlots(now time.Time) int {
 		// writes cannot be rescued. They wait until it is answered or overdue.
 		return 0
 	}
-	return l.pace.slots(l.shared.len, now) - l.slotsUsed
+	slots := l.pace.slots(l.shared.len, now)
+	if l.index == readLane && l.shared.len >= enoughReads {
+		slots++
+	}
+	return slots - l.slotsUsed
 }
 
 func (l *lane) linkChanged(dialErr error) {

@@ -24,6 +24,9 @@ const (
 	// is any call, so a few callers never wait for each other.
 	spareSlots = 3
 	worthwhile = 128
+	// One more slot is for this many reads. They repay a request of their own, which keeps
+	// the server at work while a reply travels. Writes lose as much in syncs of the log.
+	enoughReads = 8
 
 	// A request has an allowance for its actions, its bytes and the network. The
 	// first is capped, so that one slow region cannot teach a lane to put up

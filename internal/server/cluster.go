@@ -23,7 +23,7 @@ import (
 )
 
 // MaxServers is the most region servers in a Cluster.
-const MaxServers = 64
+const MaxServers = 256
 
 // Config describes a Cluster. A zero field takes its default.
 type Config struct {

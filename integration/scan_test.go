@@ -83,8 +83,12 @@ func TestScanMatchesAModel(t *testing.T) {
 				want = want[:min(len(want), scan.Limit)]
 			}
 
-			rows, err := scanRows(t.Context(), tables[rapid.IntRange(0, 2).Draw(t, "table")], scan)
+			table := tables[rapid.IntRange(0, 2).Draw(t, "table")]
+			rows, err := scanRows(t.Context(), table, scan)
 			must(t, err)
+			if rapid.Bool().Draw(t, "borrowed") {
+				equal(t, "borrowed rows", borrowRows(t, table, scan), rows)
+			}
 			equal(t, "keys", keysOf(rows), want)
 			for _, row := range rows {
 				if scan.KeysOnly {
@@ -97,6 +101,23 @@ func TestScanMatchesAModel(t *testing.T) {
 	})
 }
 
+// borrowRows returns the clones of a scan's views, and checks each view against its clone.
+func borrowRows(t *rapid.T, table *remora.Table, scan hbase.Scan) (rows []hbase.Row) {
+	for view, err := range table.ScanBorrowed(t.Context(), scan) {
+		must(t, err)
+		row := view.Clone()
+		equal(t, "key", string(view.Key()), row.Key)
+		equal(t, "cells", view.Len(), len(row.Cells))
+		for i, c := range row.Cells {
+			value, _ := view.Value(c.Column())
+			equal(t, "value", value, c.Value)
+			equal(t, "cell", view.Cell(i), remora.CellView{Family: []byte(c.Family), Qualifier: []byte(c.Qualifier), Timestamp: c.Timestamp, Value: c.Value})
+		}
+		rows = append(rows, row)
+	}
+	return rows
+}
+
 // checkParallel and checkPages take all the keys of a scan, whatever its limit.
 func checkParallel(t *rapid.T, table *remora.Table, scan hbase.Scan, keys []string) {
 	scan.Parallel = 3
@@ -105,6 +126,7 @@ func checkParallel(t *rapid.T, table *remora.Table, scan hbase.Scan, keys []stri
 	count, err := table.Count(t.Context(), scan)
 	must(t, err)
 	want := min(len(keys), cmp.Or(scan.Limit, len(keys)))
+	equal(t, "borrowed parallel rows", len(borrowRows(t, table, scan)), want)
 	got := slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(keysOf(rows)))), func(key string) bool { return !slices.Contains(keys, key) })
 	equal(t, "parallel rows, distinct ones in range, and count", []int{len(rows), len(got), int(count)}, []int{want, want, want})
 }

@@ -2,7 +2,8 @@
 
 // Command startup times the remora command on a real HBase that it starts: from process
 // start to the first row, against a Java program, and the rate of a scan in each format,
-// against the library. Run it from the repository's root, on an idle machine.
+// against the library. Then it times a warm-up of the region cache. Run it from the
+// repository's root, on an idle machine.
 package main
 
 import (
@@ -24,6 +25,7 @@ import (
 	"time"
 
 	"github.com/remora-hbase/remora"
+	"github.com/remora-hbase/remora/admin"
 	"github.com/remora-hbase/remora/hbase"
 	"github.com/remora-hbase/remora/internal/bench"
 	"github.com/remora-hbase/remora/internal/realhbase"
@@ -103,10 +105,16 @@ func run(ctx context.Context) error {
 		}}
 	}
 	cells := bench.Usual.Columns
-	return race(ctx, fmt.Sprintf("A scan of %d rows", *rows), []contender{
+	if err := race(ctx, fmt.Sprintf("A scan of %d rows", *rows), []contender{
 		{"the library, already connected", func(ctx context.Context) (time.Duration, error) { return timeScan(ctx, client) }},
 		scan("jsonl", *rows), scan("csv", 1+cells**rows), scan("table", 1+cells**rows),
-	})
+	}); err != nil {
+		return err
+	}
+	if err := admin.New(client).DropTable(ctx, bench.Table); err != nil {
+		return err
+	}
+	return raceToWarm(ctx, client, jvm)
 }
 
 func load(ctx context.Context, url string) (*remora.Client, error) {

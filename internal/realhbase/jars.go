@@ -79,7 +79,7 @@ func classpath(ctx context.Context, artifact, release string, sources fs.FS, jav
 		}
 		digest.Write(text)
 	}
-	classes, err := cached(fmt.Sprintf("classes-%s-%.8x", release, digest.Sum(nil)), func(dir string) error {
+	classes, err := cached(fmt.Sprintf("classes-%s-jdk%d-%.8x", release, usualJDK, digest.Sum(nil)), func(dir string) error {
 		if err := os.CopyFS(dir, sources); err != nil {
 			return err
 		}

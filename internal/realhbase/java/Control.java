@@ -64,16 +64,6 @@ public class Control {
     Runtime.getRuntime().halt(0);
   }
 
-  /** Returns the nanoseconds that a new connection takes to cache a table's regions. */
-  private static long timeLocations(TableName table) throws Exception {
-    try (Connection fresh = ConnectionFactory.createConnection(connection.getConfiguration())) {
-      fresh.getRegionLocator(TableName.META_TABLE_NAME).getRegionLocation(new byte[0]);
-      long start = System.nanoTime();
-      fresh.getRegionLocator(table).getAllRegionLocations();
-      return System.nanoTime() - start;
-    }
-  }
-
   private static void run(String command, List<String> args, List<String> out) throws Exception {
     switch (command) {
       case "regions" -> regions(table(args), out);
@@ -94,7 +84,6 @@ public class Control {
       case "bytes" -> args.forEach(value -> out.add(text(Oracle.toBytes(value))));
       case "throttle" -> admin.setQuota(QuotaSettingsFactory.throttleTable(
           table(args), ThrottleType.READ_NUMBER, Long.parseLong(args.get(1)), TimeUnit.valueOf(args.get(2))));
-      case "locate" -> out.add(Long.toString(timeLocations(table(args))));
       case "put-sizes" -> args.forEach(shape -> out.add(Oracle.putSizes(shape)));
       case "round" -> out.addAll(Round.run(args.get(0), args.get(1), args.get(2)));
       case "put" -> put(table(args), args.subList(1, args.size()));

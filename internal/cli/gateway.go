@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"runtime"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -42,6 +43,9 @@ threads, frames and the protocol are not needed, and change nothing.`,
 			if err := o.settle(cmd, a.site); err != nil {
 				return err
 			}
+			// Memory that is never touched takes no room, and spaces out the collections of a
+			// small heap, which would otherwise take a fifth of the CPU.
+			defer runtime.KeepAlive(make([]byte, 16<<20))
 			return a.streaming(cmd, func(ctx context.Context, client *remora.Client) error {
 				return a.serveThrift(ctx, client, o, func(url string) error {
 					_, err := fmt.Fprintln(a.stdout, url)

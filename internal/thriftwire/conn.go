@@ -57,7 +57,7 @@ func NewConn(socket net.Conn, limits Limits) *Conn {
 func (c *Conn) Speak(d Dialect) {
 	cfg := &thrift.TConfiguration{MaxMessageSize: int32(min(c.limits.Bytes, math.MaxInt32))}
 	c.framed, c.protocol.stream = d.Framed, &c.stream
-	if c.protocol.TProtocol = thrift.NewTBinaryProtocolConf(&c.stream, cfg); d.Compact {
+	if c.protocol.TProtocol = (&plain{thrift.NewTBinaryProtocolConf(&c.stream, cfg), &c.stream}); d.Compact {
 		c.protocol.TProtocol = thrift.NewTCompactProtocolConf(&c.stream, cfg)
 	}
 }

@@ -19,8 +19,8 @@ var suites = map[string]string{
 	"wide": `get-beside-scan:16 ycsb-c:64 ycsb-b:64 ycsb-a:64 ycsb-f:64 cas:64 ycsb-d:64 ycsb-e:16 increment:64
 		get:64:columns=1:value-size=10 put:64:columns=1:value-size=10
 		get:64:rows=100000:columns=1:value-size=1000 put:64:rows=100000:columns=1:value-size=1000
-		get:16:rows=2000:columns=1:value-size=100000 put:16:rows=2000:columns=1:value-size=100000
-		get:4:rows=64:columns=1:value-size=5000000 put:4:rows=64:columns=1:value-size=5000000
+		get:16:rows=2000:columns=1:value-size=100000 put:16:rows=2000:columns=1:value-size=100000:duration=4s
+		get:4:rows=64:columns=1:value-size=5000000 put:4:rows=64:columns=1:value-size=5000000:duration=4s
 		get:4:rows=128:columns=10000 put:4:rows=128:columns=10000
 		get:64:regions=1 put:64:regions=1 get:64:regions=1000 put:64:regions=1000 get:64:no-cache`,
 	"growth": `get:1024 get:10240 get:64:rows=50000 get:64 get:64:regions=320
@@ -49,12 +49,13 @@ func parseCases(list string, base bench.Options) (cases []benchCase, err error) 
 	return cases, nil
 }
 
-// parseCase reads workload:callers, and then any flags of the table's shape.
+// parseCase reads workload:callers, and then any flags of the table's shape, or duration.
 func parseCase(text string, base bench.Options) (c benchCase, err error) {
 	c = benchCase{text, base}
 	flags := flag.NewFlagSet("", flag.ContinueOnError)
 	flags.SetOutput(io.Discard)
 	c.AddFlags(flags)
+	flags.DurationVar(&c.Duration, "duration", base.Duration, "")
 	var rest string
 	c.Workload, rest, _ = strings.Cut(text, ":")
 	words := strings.Split(strings.ReplaceAll(rest, ":", ":-"), ":")

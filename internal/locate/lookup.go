@@ -46,7 +46,7 @@ func (t *Table) lookUp(p Probe, g gap, refresh bool) (*Location, error) {
 	)
 	switch {
 	case len(*t.regions.Load()) == 0:
-		l, err = t.readFromStart(limit, p, neighbourRows)
+		l, _, err = t.read(limit, p, tableStart(t.name), false, neighbourRows)
 	case g.inside:
 		l, _, err = t.read(limit, p, metaKey(t.name, g.nearest.Start, lowestID), false, refreshRows)
 	case g.nearest != nil && g.nearest.End == p.Key:
@@ -60,15 +60,6 @@ func (t *Table) lookUp(p Probe, g gap, refresh bool) (*Location, error) {
 		// The read went back past the gap's start, so the gap was short on that side.
 		// Callers on the other would each fill only the part below their own key.
 		_, _, _ = t.read(limit, p, metaKey(t.name, l.End, lowestID), false, neighbourRows) // they can still ask
-	}
-	return l, err
-}
-
-func (t *Table) readFromStart(limit retry.Limit, p Probe, n int) (*Location, error) {
-	l, page, err := t.read(limit, p, tableStart(t.name), false, n)
-	if err == nil && page.rows == 0 {
-		t.locator.Forget(t.name)
-		return nil, retry.Final(hbase.ErrTableNotFound)
 	}
 	return l, err
 }
@@ -88,7 +79,8 @@ func (t *Table) readBackwards(limit retry.Limit, p Probe) (*Location, error) {
 		case err != nil || page.regions > 0:
 			return l, err
 		case page.rows == 0 || page.last == from:
-			return t.readFromStart(limit, p, 1)
+			l, _, err = t.read(limit, p, tableStart(t.name), false, 1)
+			return l, err
 		}
 		from = page.last
 	}
@@ -100,13 +92,18 @@ type page struct {
 	last          string
 }
 
-// read caches up to n rows of meta, and returns the one that covers the probe.
+// read caches up to n rows of meta, and returns the one that covers the probe. With no
+// rows from its start, the table does not exist.
 func (t *Table) read(limit retry.Limit, p Probe, from string, reverse bool, n int) (*Location, page, error) {
 	to := tableEnd(t.name)
 	if reverse {
 		to = tableStart(t.name)
 	}
 	rows, err := t.locator.catalog.Rows(limit, from, to, reverse, n)
+	if err == nil && len(rows) == 0 && from == tableStart(t.name) {
+		t.locator.Forget(t.name)
+		err = retry.Final(hbase.ErrTableNotFound)
+	}
 	if err != nil || len(rows) == 0 {
 		return nil, page{}, err
 	}

@@ -4,7 +4,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/remora-hbase/remora/hbase"
 	"github.com/remora-hbase/remora/internal/retry"
 	"github.com/remora-hbase/remora/internal/rpc"
 )
@@ -20,10 +19,6 @@ func (t *Table) Fill(limit retry.Limit) ([]*rpc.Server, error) {
 		l, page, err := t.read(limit, Probe{Before: true}, from, false, allRows)
 		if err != nil {
 			return nil, err
-		}
-		if page.rows == 0 && from == tableStart(t.name) {
-			t.locator.Forget(t.name)
-			return nil, retry.Final(hbase.ErrTableNotFound)
 		}
 		if l != nil || page.rows == 0 || page.last == from {
 			break

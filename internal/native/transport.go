@@ -110,6 +110,16 @@ func (t *Transport) find(ctx context.Context, role locate.Role) (found string, _
 	return found, retry.Named("connect", "", err)
 }
 
+// ServerOf implements driver.Transport.
+func (t *Transport) ServerOf(name, key string) string {
+	if table, err := t.locator.Table(name); err == nil {
+		if l := table.Known(locate.Probe{Key: key}); l != nil && l.Region != nil {
+			return l.Region.Server.Addr
+		}
+	}
+	return ""
+}
+
 // ClusterID implements driver.Transport.
 func (t *Transport) ClusterID(ctx context.Context) (string, error) {
 	return t.find(ctx, locate.ClusterID)

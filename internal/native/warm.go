@@ -4,7 +4,6 @@ import (
 	"context"
 	"time"
 
-	"github.com/remora-hbase/remora/internal/locate"
 	"github.com/remora-hbase/remora/internal/retry"
 	"github.com/remora-hbase/remora/internal/rpc"
 )
@@ -40,14 +39,4 @@ func (t *Transport) Warm(ctx context.Context, tables []string) error {
 		wait(limit)
 	}
 	return nil
-}
-
-// ServerOf implements driver.Transport.
-func (t *Transport) ServerOf(name, key string) string {
-	if table, err := t.locator.Table(name); err == nil {
-		if l := table.Known(locate.Probe{Key: key}); l != nil && l.Region != nil {
-			return l.Region.Server.Addr
-		}
-	}
-	return ""
 }

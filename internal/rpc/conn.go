@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"net"
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -31,6 +32,8 @@ const (
 	// keptBuffer is the largest write buffer that is reused.
 	keptBuffer = 2 << 20
 	readBuffer = 32 << 10
+	// crowd is the most unanswered requests at which a write never yields first.
+	crowd = 3
 )
 
 // A receiver hears the end of a request, once, on the connection's goroutine.
@@ -236,6 +239,12 @@ func (c *conn) flush() {
 		return
 	}
 	c.writing = true
+	if c.link.gathers && len(c.awaiting) > crowd {
+		// Callers that are about to send can share this write.
+		c.mu.Unlock()
+		runtime.Gosched()
+		c.mu.Lock()
+	}
 	if c.direct && c.queued-c.consumed <= directLimit && !c.write() {
 		c.mu.Unlock()
 		return

@@ -198,6 +198,7 @@ func (c *conn) hear() {
 // silence. probed says whether the server has just answered on another.
 func (c *conn) check(probed bool) int {
 	p, s := &c.pulse, c.link.server
+	probe := c.link == &s.links[probes]
 	if c.atKDC.Load() {
 		return 0
 	}
@@ -209,13 +210,13 @@ func (c *conn) check(probed bool) int {
 	switch {
 	case p.heard.Swap(false):
 		p.silent, p.idle, p.overtaken = 0, 0, 0
-	case !owed || c.link == &s.links[probes]:
+	case !owed || probe:
 		p.idle++
 	default:
 		p.silent++
 	}
 
-	pingable := c.link.service == wire.ClientService && c.link != &s.links[probes]
+	pingable := c.link.service == wire.ClientService && !probe
 	switch {
 	case dialling:
 	case unused && (p.idle >= idleBeats && !pingable || p.idle >= idleBeats+suspectBeats || p.silent >= idleBeats):

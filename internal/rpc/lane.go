@@ -69,6 +69,7 @@ func (l *lane) init(p *Pool, s *Server, index int) {
 		l.maxBytes = 3 * driver.BulkBytes // an action's size counts more than its cells
 	}
 	l.merges = index <= writeLane && !p.cfg.DisableMerging
+	l.link.gathers = !l.merges && index != bulkLane
 	l.watch = watch{period: 1, rescues: maxRescues}
 }
 

@@ -14,6 +14,8 @@ type link struct {
 	pool          *Pool
 	server        *Server
 	addr, service string
+	// gathers is set where callers send requests of their own, and not shared ones.
+	gathers bool
 	// changed, if set, is called when a dial ends, with its error, and when a
 	// socket has closed.
 	changed func(dialErr error)

@@ -76,7 +76,7 @@ func (p *Pool) Server(addr string) *Server {
 		s.Scanners.Init(p.cfg.PerServer.Scanners, "scanners on one server", "max_server_scanners")
 		s.waiting.Init(maxWaiting, "calls waiting for a server", errSuspect.Error())
 		for i, service := range services {
-			s.links[i] = link{pool: p, server: s, addr: addr, service: service}
+			s.links[i] = link{pool: p, server: s, addr: addr, service: service, gathers: Channel(i) == Scans}
 		}
 		for i := range s.lanes {
 			s.lanes[i].init(p, s, i)

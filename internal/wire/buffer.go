@@ -3,15 +3,16 @@ package wire
 import (
 	"io"
 	"math/bits"
-	"slices"
 	"sync"
 )
 
 // Pooled buffers come in powers of two between these sizes. The largest holds
-// a scan page of the default size.
+// a cell of the default limit.
 const (
 	minPooledBits = 10
-	maxPooledBits = 22
+	maxPooledBits = 24
+	// trusted is the most that is allocated for bytes that have not begun to arrive.
+	trusted = 4 << 20
 )
 
 var pools [maxPooledBits + 1]sync.Pool
@@ -19,22 +20,34 @@ var pools [maxPooledBits + 1]sync.Pool
 // A Buffer is pooled memory.
 type Buffer struct{ b []byte }
 
-// newBuffer returns an empty buffer with room for n bytes, or the largest pooled size.
-func newBuffer(n int) *Buffer {
-	class := min(max(bits.Len(uint(max(n, 1)-1)), minPooledBits), maxPooledBits)
-	if buf, ok := pools[class].Get().(*Buffer); ok {
-		return buf
+// newBuffer returns an empty buffer with room for n bytes or, if the pools have none, for
+// at least the lesser of n and most.
+func newBuffer(n, most int) *Buffer {
+	class := max(bits.Len(uint(max(n, 1)-1)), minPooledBits)
+	if class <= maxPooledBits {
+		if buf, ok := pools[class].Get().(*Buffer); ok {
+			return buf
+		}
+	}
+	switch {
+	case n > most:
+		return newBuffer(most, most)
+	case class > maxPooledBits:
+		return &Buffer{make([]byte, 0, n)}
 	}
 	return &Buffer{make([]byte, 0, 1<<class)}
 }
 
-// ReadBuffer reads n bytes into a pooled buffer. Past the largest pooled size
-// it grows only as bytes arrive, so a false length costs little.
+// ReadBuffer reads n bytes into a pooled buffer. A large one grows only as bytes
+// arrive, so a false length costs little.
 func ReadBuffer(r io.Reader, n int) (*Buffer, error) {
-	buf := newBuffer(n)
+	buf := newBuffer(n, trusted)
 	for have := 0; have < n; have = len(buf.b) {
 		if have == cap(buf.b) {
-			buf.b = slices.Grow(buf.b, min(n-have, 3*have))
+			larger := newBuffer(n, 4*have)
+			larger.b = append(larger.b, buf.b...)
+			buf.Release()
+			buf = larger
 		}
 		buf.b = buf.b[:min(n, cap(buf.b))]
 		if _, err := io.ReadFull(r, buf.b[have:]); err != nil {

@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"bytes"
 	"encoding/binary"
 	"math"
 	"slices"
@@ -113,7 +114,12 @@ func (r RawRow) Row() hbase.Row {
 		return hbase.Row{}
 	}
 	key, block := r.Key(), r.Block
-	data := make([]byte, len(key)+len(block)-r.Count*(cellOverhead+len(key)))
+	framing := r.Count * (cellOverhead + len(key))
+	if framing < len(block)/16 {
+		// A clone wastes little here, and its memory need not be cleared first.
+		return RawRow{bytes.Clone(block), r.Count}.View(nil)
+	}
+	data := make([]byte, len(key)+len(block)-framing)
 	row := hbase.Row{Key: frozen(data[:copy(data, key)]), Cells: make([]hbase.Cell, r.Count)}
 	data = data[len(key):]
 	for i := range row.Cells {

@@ -48,7 +48,7 @@ func (r *Reply) Expand(codec driver.Codec, limit int) {
 		return
 	}
 	const usualRatio = 4
-	buf, body := newBuffer(len(r.Body)+usualRatio*len(r.Cells)), len(r.Body)
+	buf, body := newBuffer(len(r.Body)+usualRatio*len(r.Cells), trusted), len(r.Body)
 	b, err := codec.Expand(append(buf.b, r.Body...), r.Cells, limit)
 	switch r.Release(); {
 	case errors.Is(err, hbase.ErrTooLarge):

@@ -86,11 +86,7 @@ func (t *Table) Exists(ctx context.Context, key string, columns ...string) (bool
 // Put writes values to a row, atomically. A put whose reply is lost is sent
 // again, which can leave a second version of the same values.
 func (t *Table) Put(ctx context.Context, key string, values hbase.Values) error {
-	put := hbase.Mutation{Kind: hbase.KindPut, Key: key, Edits: make([]hbase.Edit, 0, len(values))}
-	for column, value := range values {
-		put.Set(column, value)
-	}
-	return t.Apply(ctx, &put)
+	return t.Apply(ctx, hbase.NewPut(key).SetAll(values))
 }
 
 // Delete removes every version of the given families and columns of a row, or

@@ -2,6 +2,8 @@ package hbase
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/remora-hbase/remora/jbytes"
@@ -123,6 +125,20 @@ func NewAppend(key string) *Mutation { return &Mutation{Kind: KindAppend, Key: k
 // Set adds a value to a put or an append and returns m. It does not copy the value.
 func (m *Mutation) Set(column string, value []byte) *Mutation {
 	m.Edits = append(m.Edits, Edit{Column: column, Value: value})
+	return m
+}
+
+// SetAll is Set for each of the values.
+func (m *Mutation) SetAll(values Values) *Mutation {
+	first := len(m.Edits)
+	m.Edits = slices.Grow(m.Edits, len(values))
+	for column, value := range values {
+		m.Set(column, value)
+	}
+	const wide = 32 // a server stores such a row faster in order
+	if len(values) > wide {
+		slices.SortFunc(m.Edits[first:], func(a, b Edit) int { return strings.Compare(a.Column, b.Column) })
+	}
 	return m
 }
 

@@ -16,11 +16,7 @@ import (
 
 // Put is Add for a put of values.
 func (w *Writer) Put(ctx context.Context, key string, values hbase.Values) error {
-	put := hbase.Mutation{Kind: hbase.KindPut, Key: key, Edits: make([]hbase.Edit, 0, len(values))}
-	for column, value := range values {
-		put.Set(column, value)
-	}
-	return w.Add(ctx, &put)
+	return w.Add(ctx, hbase.NewPut(key).SetAll(values))
 }
 
 // Add copies a put or a delete into the buffer, and into the journal if there is one.

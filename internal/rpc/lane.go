@@ -167,11 +167,7 @@ func (l *lane) freeSlots(now time.Time) int {
 		// writes cannot be rescued. They wait until it is answered or overdue.
 		return 0
 	}
-	slots := l.pace.slots(l.shared.len, now)
-	if l.index == readLane && l.shared.len >= enoughReads {
-		slots++
-	}
-	return slots - l.slotsUsed
+	return l.pace.slots(l.shared.len, l.index == readLane, now) - l.slotsUsed
 }
 
 func (l *lane) linkChanged(dialErr error) {

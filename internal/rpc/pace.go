@@ -24,8 +24,8 @@ const (
 	// is any call, so a few callers never wait for each other.
 	spareSlots = 3
 	worthwhile = 128
-	// One more slot is for this many reads. They repay a request of their own, which keeps
-	// the server at work while a reply travels. Writes lose as much in syncs of the log.
+	// Short of that, each enoughReads open one. They repay a request of their own, which
+	// keeps the server at work while a reply travels. Writes lose as much in syncs of the log.
 	enoughReads = 8
 
 	// A request has an allowance for its actions, its bytes and the network. The
@@ -104,7 +104,7 @@ func (p *pace) networkSteps() int {
 }
 
 // slots returns how many requests may be in flight, given the calls that wait.
-func (p *pace) slots(backlog int, now time.Time) int {
+func (p *pace) slots(backlog int, reads bool, now time.Time) int {
 	steps := p.networkSteps()
 	slots := p.parallel() + steps
 	if steps > 0 && now.Sub(p.lastRequest) >= p.floor/time.Duration(steps) {
@@ -112,6 +112,8 @@ func (p *pace) slots(backlog int, now time.Time) int {
 	}
 	if backlog >= min(int(2*p.actions)-1, worthwhile) {
 		slots += spareSlots
+	} else if reads {
+		slots += min(backlog/enoughReads, spareSlots)
 	}
 	return slots
 }

@@ -128,8 +128,7 @@ func TestHappybaseBatchKeepsItsOrder(t *testing.T) {
 
 // T5.
 func TestThriftMismatchSaysWhatToSet(t *testing.T) {
-	framed, err := cluster.StartThrift(t.Context(), realhbase.ThriftOptions{API: 2, Flags: []string{"-f", "-c"}})
-	must(t, err)
+	framed := startStock(t, realhbase.ThriftOptions{API: 2, Flags: []string{"-f", "-c"}})
 	defer framed.Kill()
 	plain, right := "hbase+thrift://"+thriftServer(t, 1), "hbase+thrift2://"+framed.Addr()
 	wrong := [][2]string{

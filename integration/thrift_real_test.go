@@ -19,9 +19,17 @@ var stockServers = map[int]*realhbase.Daemon{}
 func thriftServer(t testing.TB, api int) string {
 	t.Helper()
 	if stockServers[api] == nil {
-		d, err := cluster.StartThrift(context.WithoutCancel(t.Context()), realhbase.ThriftOptions{API: api, Idle: stockIdle})
-		must(t, err)
-		stockServers[api] = d
+		stockServers[api] = startStock(t, realhbase.ThriftOptions{API: api, Idle: stockIdle})
 	}
 	return stockServers[api].Addr()
+}
+
+func startStock(t testing.TB, opts realhbase.ThriftOptions) *realhbase.Daemon {
+	t.Helper()
+	if cluster.Release != realhbase.Version && cluster.Release != realhbase.Releases[0] {
+		t.Skip("stock Thrift servers are run only for the default release and the oldest")
+	}
+	d, err := cluster.StartThrift(context.WithoutCancel(t.Context()), opts)
+	must(t, err)
+	return d
 }

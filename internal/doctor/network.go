@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"bufio"
 	"bytes"
 	"context"
 	"crypto/tls"
@@ -12,6 +13,7 @@ import (
 	"time"
 
 	"github.com/remora-hbase/remora/hbase"
+	"github.com/remora-hbase/remora/internal/wire"
 	"github.com/remora-hbase/remora/internal/zk"
 )
 
@@ -134,8 +136,8 @@ func (e *exam) wrongPort(addr string, want portKind, err error) Finding {
 const probePatience = 2 * time.Second
 
 // identify returns what a port speaks, or "". A Thrift server takes the first bytes of
-// HTTP or of HBase's RPC for a length of gigabytes, so neither is sent. Their servers are
-// known by how they refuse a Thrift call.
+// HTTP or of HBase's RPC for a length of gigabytes, so HTTP is not sent, and the RPC only last.
+// Their servers are known by how they refuse a Thrift call, but HBase 3 just hangs up.
 func (e *exam) identify(addr string) (kind portKind) {
 	const method = "remora doctor\r\n\r\n" // which ends a request for an HTTP server
 	call := append(binary.BigEndian.AppendUint32([]byte{0x80, 1, 0, 1}, uint32(len(method))), method+"\x00\x00\x00\x01\x00"...)
@@ -162,7 +164,16 @@ func (e *exam) identify(addr string) (kind portKind) {
 		}
 		return ""
 	}
-	for _, probe := range []func(net.Conn) portKind{send(call), greet, send(framed), hello} {
+	ping := func(conn net.Conn) portKind {
+		var empty wire.Request
+		empty.StartMulti(0, 0)
+		_, _ = conn.Write(empty.Append(wire.AppendHeader([]byte(wire.SimplePreamble), wire.ClientService, e.cfg.User, ""), 0, probePatience)) // as in send
+		if _, err := wire.ReadReply(bufio.NewReader(conn), addr, 1<<20); err != nil {
+			return ""
+		}
+		return rpcPort
+	}
+	for _, probe := range []func(net.Conn) portKind{send(call), greet, send(framed), hello, ping} {
 		ctx, cancel := context.WithTimeout(e.ctx, min(probePatience, e.Patience))
 		if conn, err := e.cfg.Dial(ctx, "tcp", addr); err == nil {
 			context.AfterFunc(ctx, func() { conn.Close() })

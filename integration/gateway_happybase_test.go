@@ -93,6 +93,7 @@ func TestPutAfterAPause(t *testing.T) {
 }
 
 func TestHappybaseGetsTheStockAnswers(t *testing.T) {
+	needs(t, "2.6", "the stock server that the gateway follows")
 	ours := gateways(t)
 	runs := [][]string{
 		{thriftServer(t, 1)}, {ours[0]}, {ours[1], "transport=framed"},

@@ -167,7 +167,7 @@ func (e *exam) identify(addr string) (kind portKind) {
 	ping := func(conn net.Conn) portKind {
 		var empty wire.Request
 		empty.StartMulti(0, 0)
-		_, _ = conn.Write(empty.Append(wire.AppendHeader([]byte(wire.SimplePreamble), wire.ClientService, e.cfg.User, ""), 0, probePatience)) // as in send
+		_, _ = conn.Write(empty.Append(wire.AppendHeader([]byte(wire.SimplePreamble), wire.ClientService, "remora-doctor", ""), 0, probePatience)) // as in send
 		if _, err := wire.ReadReply(bufio.NewReader(conn), addr, 1<<20); err != nil {
 			return ""
 		}

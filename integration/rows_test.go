@@ -182,6 +182,10 @@ func TestHopelessCallsFailAtOnce(t *testing.T) {
 		return err
 	}
 	_, getFamily := table.Get(ctx, "r", "nope")
+	coldWrite := func() error { return cold.Put(ctx, "a", small) }
+	if via != nil && !atLeast("2") { // that Thrift server tries such a put for minutes itself
+		coldWrite = func() error { return getFilled(ctx, cold, "a") }
+	}
 	for name, c := range map[string]struct{ got, want error }{
 		"get, no table":       {getFilled(ctx, missing, "r"), hbase.ErrTableNotFound},
 		"get, no namespace":   {getFilled(ctx, client.Table("no:table"), "r"), hbase.ErrTableNotFound},
@@ -195,7 +199,7 @@ func TestHopelessCallsFailAtOnce(t *testing.T) {
 		"scan, no family":     {scan(table, hbase.Scan{Columns: []string{"nope"}}), hbase.ErrFamilyNotFound},
 		"get, disabled":       {getFilled(ctx, warm, "a"), hbase.ErrTableDisabled},
 		"get many, disabled":  {many(warm), hbase.ErrTableDisabled},
-		"put, disabled, cold": {cold.Put(ctx, "a", small), hbase.ErrTableDisabled},
+		"put, disabled, cold": {coldWrite(), hbase.ErrTableDisabled},
 		"scan, disabled":      {scan(warm, hbase.Scan{}), hbase.ErrTableDisabled},
 		"empty key":           {table.Put(ctx, "", small), hbase.ErrInvalid},
 		"long key":            {getFilled(ctx, table, strings.Repeat("k", 32768)), hbase.ErrTooLarge},

@@ -30,7 +30,7 @@ func startGateway(t testing.TB, client *remora.Client, cfg gateway.Config) strin
 var thriftLacks = map[string]string{
 	"both": `FamilyTimeRanges in a get|CellOffset in a scan|TimeRange in an increment|append under a condition|TimeRange in a condition`,
 	"1": `no CellLimit|lower bound on timestamps|newest version in a scan|filter language cannot say|delete one version|one timestamp for|` +
-		`no FsyncWAL|Attributes in an increment|one column at a time|different mutations atomically|only conditional write|` +
+		`no FsyncWAL|Attributes in an increment|one (column|family) at a time|different mutations atomically|only conditional write|` +
 		`no split keys|Thrift 1 cannot set|(alter|truncate|namespaces?) .*Thrift 1 has no such call|namespaces: .*no such call`,
 	"2":     `Thrift 2 has no such call`,
 	"old 2": `of HBase 2.2 or later|filter language cannot say|too old for (checkAndMutate|\w+Table\w*|\w+Namespace\w*)`,

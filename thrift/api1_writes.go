@@ -5,6 +5,7 @@ import (
 	"context"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/remora-hbase/remora/filter"
 	"github.com/remora-hbase/remora/hbase"
@@ -98,12 +99,16 @@ func (a api1) accumulate(ctx context.Context, table string, m *hbase.Mutation) (
 		return row, nil
 	}
 
-	// The cells come back in the order of their columns, without names.
+	// The cells come back without names, and in order only within a family.
 	var reply thrift1.CellsReply
 	edits, parts := slices.Clone(m.Edits), &thrift1.Append{Table: table, Key: m.Key}
 	slices.SortFunc(edits, func(a, b hbase.Edit) int {
 		return new(thrift1.Cell).In(a.Column).Compare(new(thrift1.Cell).In(b.Column))
 	})
+	family, _, _ := strings.Cut(edits[0].Column, ":")
+	if !strings.HasPrefix(edits[len(edits)-1].Column, family+":") {
+		return row, unsupported("Thrift 1 appends to one family at a time")
+	}
 	for _, e := range edits {
 		parts.Columns, parts.Values = append(parts.Columns, e.Column), append(parts.Values, e.Value)
 	}

@@ -63,7 +63,7 @@ func classOf(thrown *thriftwire.Thrown, method, subject string) (class string, r
 		return "TableExistsException", false
 	case bare && method == "enableTable", bare && method == "deleteTable", bare && method == "truncateTable":
 		return "TableNotDisabledException", false // the table is known to exist
-	case bare, strings.Contains(text, "table does not exist"):
+	case bare, strings.Contains(text, "table does not exist"), strings.Contains(text, "' was not found, got: "):
 		return "TableNotFoundException", false
 	case strings.HasSuffix(text, " is disabled."):
 		return "TableNotEnabledException", false

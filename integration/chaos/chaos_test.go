@@ -3,6 +3,7 @@
 package chaos
 
 import (
+	"bytes"
 	"context"
 	"flag"
 	"fmt"
@@ -80,11 +81,11 @@ func TestChaosCatchesSabotage(t *testing.T) {
 	if len(l.violations()) == 0 {
 		t.Error("broken nonces went unnoticed")
 	}
-	// A scan resumes at its last row, and not after it.
+	// A scan resumes a row too late. It starts at its last key and a zero byte.
 	l = sabotaged(func(method string, param []byte) {
 		var m pb.ScanRequest
-		if method == "Scan" && proto.Unmarshal(param, &m) == nil && m.Scan != nil && !m.GetScan().GetReversed() {
-			m.Scan.IncludeStartRow = new(true)
+		if method == "Scan" && proto.Unmarshal(param, &m) == nil && bytes.HasSuffix(m.GetScan().GetStartRow(), []byte{0}) {
+			m.Scan.StartRow[len(m.Scan.StartRow)-2]++
 			copy(param, wire.Marshal(&m))
 		}
 	})

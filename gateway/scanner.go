@@ -112,8 +112,8 @@ func (sc *scanner) advance(ctx context.Context, t driver.Transport, scan hbase.S
 			return err
 		}
 	}
-	switch sc.rest, err = sc.cursor.Next(ctx); err { //nolint:errorlint // a failure can wrap io.EOF
-	case io.EOF:
+	switch sc.rest, err = sc.cursor.Next(ctx); err {
+	case io.EOF: //nolint:errorlint // a failure can wrap it
 		sc.done, err = true, nil
 	case nil:
 		sc.Start, sc.ExcludeStart = sc.rest.Key, true

@@ -25,7 +25,7 @@ func main() {
 	tuning := flag.String("tuning", "default", "default, no-queue or no-wait")
 	flag.StringVar(&opts.Workload, "workload", "get", "")
 	flag.IntVar(&opts.Callers, "callers", 1, "")
-	opts.Shape.AddFlags(flag.CommandLine)
+	opts.AddFlags(flag.CommandLine)
 	flag.DurationVar(&opts.Warmup, "warmup", time.Second, "")
 	flag.DurationVar(&opts.Duration, "duration", 5*time.Second, "")
 	serve := flag.Duration("serve", 0, "be the service of bench/outage, with this timeout")

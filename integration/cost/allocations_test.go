@@ -76,10 +76,11 @@ func TestAllocations(t *testing.T) {
 	for i := range list {
 		gets, puts = append(gets, hbase.Get{Key: bench.Key(i)}), append(puts, hbase.NewPut(bench.Key(i)).Set("d:a", []byte("1")))
 	}
-	borrow := func(scan hbase.Scan) (err error) {
-		for _, err = range table.ScanBorrowed(ctx, scan) {
+	borrow := func(scan hbase.Scan) error {
+		for _, err := range table.ScanBorrowed(ctx, scan) {
+			must(t, err)
 		}
-		return err
+		return nil
 	}
 	for _, c := range []struct {
 		name string
@@ -94,10 +95,11 @@ func TestAllocations(t *testing.T) {
 		{"a buffered put", 0, func() error { return w.Add(ctx, puts[0]) }},
 		{"a short borrowed scan", 16, func() error { return borrow(hbase.Scan{Limit: 50}) }},
 		{"a whole borrowed scan", 60, func() error { return borrow(hbase.Scan{}) }},
-		{"a whole scan", 2*rows + 60, func() (err error) {
-			for _, err = range table.Scan(ctx, hbase.Scan{}) {
+		{"a whole scan", 2*rows + 60, func() error {
+			for _, err := range table.Scan(ctx, hbase.Scan{}) {
+				must(t, err)
 			}
-			return err
+			return nil
 		}},
 	} {
 		if got := testing.AllocsPerRun(100, func() { must(t, c.call()) }); got > c.most {

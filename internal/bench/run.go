@@ -35,7 +35,7 @@ func (o Options) Check() error {
 	case o.Duration <= 0 || o.Warmup < 0:
 		return errors.New("--duration must be above zero, and --warmup not below it")
 	}
-	return o.Shape.check()
+	return o.check()
 }
 
 // A Result is what a run measured. An operation is a call, except in mget, load

@@ -81,7 +81,7 @@ result, and drops it. The workloads are:
 	flags.IntVar(&opts.Callers, "callers", 1, "run `N` callers at once")
 	flags.DurationVar(&opts.Duration, "duration", 5*time.Second, "how long to measure")
 	flags.DurationVar(&opts.Warmup, "warmup", time.Second, "how long to run before measuring")
-	opts.Shape.AddFlags(flags)
+	opts.AddFlags(flags)
 	flags.IntVar(&opts.Parallel, "parallel", 0, "have a full scan read `N` regions at once")
 	flags.BoolVar(&typed, "typed", false, "read rows into structs")
 	flags.BoolVar(&borrowed, "borrowed", false, "scan without copying rows")

@@ -43,10 +43,10 @@ func (c *cursor) Next(ctx context.Context) (hbase.Row, error) {
 		c.values, c.end = c.t.begin(context.WithoutCancel(ctx), c.op)
 	}
 	row, err := c.inner.Next(&during{ctx, c.values})
-	switch err { //nolint:errorlint // only a bare io.EOF is the end
+	switch err {
 	case nil:
 		c.rows++
-	case io.EOF:
+	case io.EOF: //nolint:errorlint // only the bare value is the end
 		c.over = true
 		c.finish(nil)
 	default:

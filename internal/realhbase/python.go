@@ -18,8 +18,9 @@ func Python(ctx context.Context, requirements string, args ...string) (*exec.Cmd
 		return nil, err
 	}
 	dir, err := cached(fmt.Sprintf("python-%.8x", sha256.Sum256(text)), func(dir string) error {
-		out, err := exec.CommandContext(ctx, "python3", "-m", "pip", "install", "--quiet", "--target", dir, "--requirement", requirements).CombinedOutput()
-		if err != nil {
+		pip := exec.CommandContext(ctx, "python3", "-m", "pip", "install", "--quiet", "--target", dir, "--requirement", requirements)
+		pip.Env = append(os.Environ(), "CFLAGS=-O0") // for a package that has no wheel yet
+		if out, err := pip.CombinedOutput(); err != nil {
 			return fmt.Errorf("happybase needs Python 3 and pip (Debian: apt-get install python3-pip): %w\n%s", err, out)
 		}
 		return nil

@@ -313,9 +313,10 @@ func TestWideRowSurvivesAMove(t *testing.T) {
 }
 
 // Every row is overwritten, and then the old versions are flushed away, while
-// the scan is stopped.
+// the scan is stopped. The merge leaves out the split's daughters, which HBase will not
+// merge while a scanner holds their parent's files.
 func TestScanSurvivesRegionChanges(t *testing.T) {
-	table := connect(t, pageSize(4096)).Table(createTable(t, "0000500"))
+	table := connect(t, pageSize(4096)).Table(createTable(t, "0000500", "0000750"))
 	keys := numbered(0, 1000, 1)
 	fill(t, table, keys)
 	changes := map[int]func(){
@@ -326,7 +327,7 @@ func TestScanSurvivesRegionChanges(t *testing.T) {
 			moveRegion(t, table.Name(), keys[50])
 		},
 		200: func() { splitRegion(t, table.Name(), keys[350]) },
-		400: func() { mergeRegions(t, table.Name(), keys[400]) },
+		600: func() { mergeRegions(t, table.Name(), keys[600]) },
 	}
 	var got []string
 	for row, err := range table.Scan(t.Context(), hbase.Scan{}) {

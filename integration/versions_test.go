@@ -54,7 +54,7 @@ func TestEveryKindOfDelete(t *testing.T) {
 		"d:420 d:q420 e:q20":  hbase.NewDeleteNewest("", "e:q"),
 		"d:420 d:q e:q4":      {Kind: hbase.KindDelete, Edits: []hbase.Edit{{Column: "d:q"}, {Column: "e", Timestamp: hbase.At(2)}}},
 	} {
-		if via != nil && via.api == 1 && !atLeast("1.4") && want == "d:4 d:q4 e:q420" {
+		if via != nil && via.api == 1 && !atLeast("1.4") && (len(remove.Edits) == 0 || remove.Edits[0].Column == "d") {
 			continue // Thrift 1 reads versions by column, which 1.2 gets wrong here: see docs/releases.md
 		}
 		remove.Key = want

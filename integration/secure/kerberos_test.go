@@ -139,6 +139,14 @@ func (r *recorder) cut() {
 	r.conns = nil
 }
 
+// readAnew cuts, and then reads. A write could meet a socket that the client has not yet seen
+// close, and so have an unknown outcome.
+func (r *recorder) readAnew(t *testing.T, client *remora.Client) error {
+	r.cut()
+	_, err := client.Table(shared).Exists(t.Context(), "r")
+	return err
+}
+
 func (r *recorder) logged() string {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -192,8 +200,7 @@ func TestTicketsExpireUnderLoad(t *testing.T) {
 	}
 
 	// A ticket that nobody renews fails the next login, until kinit is run again.
-	lapsed.cut()
-	refused(t, roundTrip(t.Context(), lapsedClient, "r", nil), kerberos.ErrExpired, "kinit", lapsing)
+	refused(t, lapsed.readAnew(t, lapsedClient), kerberos.ErrExpired, "kinit", lapsing)
 	if log := lapsed.logged(); !strings.Contains(log, "cannot be renewed") {
 		t.Errorf("there was no warning in:\n%s", log)
 	}

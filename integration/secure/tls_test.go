@@ -130,8 +130,7 @@ func TestCertificatesAreReloaded(t *testing.T) {
 	client := connect(t, r.apply, withTLS(func(c *remora.TLSConfig) { c.CertFile = file }))
 	after := func(content []byte) error {
 		must(t, os.WriteFile(file, content, 0o600))
-		r.cut()
-		return roundTrip(t.Context(), client, "reloaded", nil)
+		return r.readAnew(t, client)
 	}
 	must(t, after(good[:len(good)/2])) // half written, so the earlier one is kept
 	refused(t, after(bad), hbase.ErrTLS, "refused the client's certificate")

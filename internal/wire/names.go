@@ -5,10 +5,9 @@ import (
 	"encoding/binary"
 	"fmt"
 	"net"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
+	"unicode"
 
 	"google.golang.org/protobuf/proto"
 
@@ -17,13 +16,27 @@ import (
 
 const defaultNamespace = "default"
 
-var tableNamePattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:[\pL\p{Nd}_]+:)?[\pL\p{Nd}_][\pL\p{Nd}_.-]*$`)
-})
+// isName reports whether a name is of letters, digits and _ and, after the first, of those
+// in more.
+func isName(name, more string) bool {
+	for i, r := range name {
+		if !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' && (i == 0 || !strings.ContainsRune(more, r)) {
+			return false
+		}
+	}
+	return name != ""
+}
+
+// punctuation is what the name of a table or a snapshot can also have.
+const punctuation = "-."
 
 // CanonicalTable checks a table's name, and returns it as hbase:meta spells it.
 func CanonicalTable(name string) (string, error) {
-	if !tableNamePattern().MatchString(name) {
+	namespace, table, qualified := strings.Cut(name, ":")
+	if !qualified {
+		namespace, table = defaultNamespace, name
+	}
+	if !isName(namespace, "") || !isName(table, punctuation) {
 		return "", Invalid(fmt.Sprintf("%q is not a table name: that is an optional namespace and colon, then letters, digits, _, - and .", name))
 	}
 	return strings.TrimPrefix(name, defaultNamespace+":"), nil
@@ -31,7 +44,7 @@ func CanonicalTable(name string) (string, error) {
 
 // CheckNamespace refuses a name that no namespace can have.
 func CheckNamespace(name string) error {
-	if strings.Contains(name, ":") || !tableNamePattern().MatchString(name+":t") {
+	if !isName(name, "") {
 		return Invalid(fmt.Sprintf("%q is not a namespace's name: that is letters, digits and _", name))
 	}
 	return nil
@@ -39,7 +52,7 @@ func CheckNamespace(name string) error {
 
 // CheckSnapshot refuses a name that no snapshot can have.
 func CheckSnapshot(name string) error {
-	if strings.Contains(name, ":") || !tableNamePattern().MatchString(name) {
+	if !isName(name, punctuation) {
 		return Invalid(fmt.Sprintf("%q is not a snapshot's name: that is letters, digits, _, - and .", name))
 	}
 	return nil

@@ -38,8 +38,7 @@ func TestFrozenServerHoldsFewCalls(t *testing.T) {
 		var c tally
 		thaw := w.FreezeServer(w.farServer)
 		c.steadily(1000, 5*time.Second, far)
-		// Those of the first second, and a thousand more.
-		if synctest.Wait(); c.running.Load() < 1900 || c.running.Load() > 2300 || c.shed.Load() != 5000-c.running.Load() {
+		if synctest.Wait(); c.running.Load() != 1500 || c.shed.Load() != 3500 {
 			w.Errorf("after 5 s: %v", &c)
 		}
 		c.steadily(200, 30*time.Second, far)
@@ -50,6 +49,21 @@ func TestFrozenServerHoldsFewCalls(t *testing.T) {
 
 		thaw()
 		w.takes(0, time.Second, nil, func() error { c.Wait(); return far() })
+	})
+}
+
+// Those of the first second are out, and a thousand more wait.
+func TestAThousandCallsCanWait(t *testing.T) {
+	eachCall(t, func(w *world, call call) {
+		table := w.connect("timeout=10s").Table("t")
+		var c tally
+		thaw := w.FreezeServer(w.farServer)
+		c.steadily(200, 8*time.Second, func() error { return call(table, w.far) })
+		if synctest.Wait(); c.running.Load() < 1200 || c.running.Load() > 1260 {
+			w.Errorf("after 8 s: %v", &c)
+		}
+		thaw()
+		c.Wait()
 	})
 }
 

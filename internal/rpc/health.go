@@ -33,13 +33,16 @@ const (
 	// maxPingBacklog is the most bytes that a ping can be behind, and still say
 	// more about the socket than about its speed.
 	maxPingBacklog = 256 << 10
-	// maxWaiting is how many calls can wait for a suspect server.
-	maxWaiting = 1000
+	// maxWaiting is how many calls can wait for a suspect server. Each holds its caller's
+	// memory, about 45 KB in an HTTP service. So fewer can, down to minWaiting, while they
+	// and those already sent number maxHeld.
+	minWaiting, maxWaiting, maxHeld = 250, 1000, 1500
 )
 
 var (
 	errHalfOpen = errors.New("connection dropped: the server answers on other sockets, but not on this one")
 	errSuspect  = errors.New("the server has stopped answering")
+	errCrowded  = fmt.Errorf("%w: %w, and too many calls are waiting for it", hbase.ErrOverloaded, errSuspect)
 )
 
 // A health is what is known of whether a server is alive.
@@ -68,10 +71,10 @@ func (s *Server) Hold(limit retry.Limit, moved <-chan struct{}) error {
 		return nil
 	}
 	s.health.wanted.Store(true)
-	if err := s.waiting.Take(1); err != nil {
-		return s.refusal(err)
-	}
 	defer s.waiting.Add(-1)
+	if n := int(s.waiting.Add(1)); n > maxWaiting || n > minWaiting && n+s.sent() > maxHeld {
+		return s.refusal(errCrowded)
+	}
 	timer := time.NewTimer(time.Until(limit.Deadline))
 	defer timer.Stop()
 	select {
@@ -84,6 +87,9 @@ func (s *Server) Hold(limit retry.Limit, moved <-chan struct{}) error {
 	}
 	return s.refusal(fmt.Errorf("%w: %w", retry.ErrNoAnswer, errSuspect))
 }
+
+// sent counts the calls and pages that are out, or queued to go.
+func (s *Server) sent() int { return s.Calls.Used() + len(s.scanTurns) + int(s.turnless.Load()) }
 
 func (h *health) hear() {
 	if !h.heard.Load() {
@@ -150,7 +156,7 @@ func (s *Server) check() {
 	if h.silent++; h.heard.Swap(false) || !owed {
 		h.silent = 0
 	}
-	if h.unwanted++; h.wanted.Swap(false) || !suspect || s.waiting.Used() > 0 {
+	if h.unwanted++; h.wanted.Swap(false) || !suspect || s.waiting.Load() > 0 {
 		h.unwanted = 0
 	}
 	switch {

@@ -80,7 +80,7 @@ func (p *Pool) State() telemetry.State {
 
 func (s *Server) state() telemetry.Server {
 	state := telemetry.Server{
-		Addr: s.Addr, Calls: s.Calls.Used(), Bytes: s.bytes.Used(), Scanners: s.Scanners.Used(), CutOff: s.Suspect(), Held: s.waiting.Used(),
+		Addr: s.Addr, Calls: s.Calls.Used(), Bytes: s.bytes.Used(), Scanners: s.Scanners.Used(), CutOff: s.Suspect(), Held: int(s.waiting.Load()),
 	}
 	for _, l := range s.allLinks() {
 		if c := l.current(); c != nil && c.state.Load() == open {

@@ -48,9 +48,12 @@ type Server struct {
 	// it holds for us.
 	Calls, Scanners gauge.Gauge
 
-	bytes, waiting gauge.Gauge
-	scanTurns      chan struct{}
-	health         health
+	// waiting counts the calls in Hold, and turnless the scans in TakeTurn.
+	waiting, turnless atomic.Int32
+
+	bytes     gauge.Gauge
+	scanTurns chan struct{}
+	health    health
 	// served is set once the server has answered a request, and unreachable while its
 	// latest dial has failed.
 	served, unreachable atomic.Bool
@@ -74,7 +77,6 @@ func (p *Pool) Server(addr string) *Server {
 		s.Calls.Init(p.cfg.PerServer.Calls, "calls for one server", "max_server_calls")
 		s.bytes.Init(p.cfg.PerServer.Bytes, "bytes for one server", "max_server_bytes")
 		s.Scanners.Init(p.cfg.PerServer.Scanners, "scanners on one server", "max_server_scanners")
-		s.waiting.Init(maxWaiting, "calls waiting for a server", errSuspect.Error())
 		for i, service := range services {
 			s.links[i] = link{pool: p, server: s, addr: addr, service: service, gathers: Channel(i) == Scans}
 		}
@@ -130,6 +132,8 @@ func (s *Server) TakeTurn(limit retry.Limit) error {
 		return nil
 	default:
 	}
+	s.turnless.Add(1)
+	defer s.turnless.Add(-1)
 	timer := time.NewTimer(time.Until(limit.Deadline))
 	defer timer.Stop()
 	select {

@@ -25,6 +25,8 @@ const pom = `<project>
       <version>%s</version>
       <exclusions>
         <exclusion><groupId>jdk.tools</groupId><artifactId>*</artifactId></exclusion>
+        <!-- An older API than the servers', which would hide theirs if its jar were listed first. -->
+        <exclusion><groupId>javax.servlet</groupId><artifactId>servlet-api</artifactId></exclusion>
         <exclusion><groupId>org.glassfish</groupId><artifactId>javax.el</artifactId></exclusion>
       </exclusions>
     </dependency>

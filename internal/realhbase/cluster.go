@@ -101,20 +101,38 @@ func Start(ctx context.Context, opts Options) (_ *Cluster, err error) {
 	if err := c.startHDFS(ctx); err != nil {
 		return nil, err
 	}
-	if err := startAll(ctx, c.Daemons()); err != nil {
+	if err := startAll(c.ZooKeeper, c.Master); err != nil {
+		return nil, err
+	}
+	// A region server that starts before the master has made its znodes may never learn where
+	// meta is. It then cannot serve as a registry, and on HBase 3 its chores hang.
+	if c.AtLeast("2.5") {
+		if err := c.Master.await(ctx, "Registered as active master"); err != nil {
+			return nil, err
+		}
+	}
+	if err := startAll(c.RegionServers...); err != nil {
+		return nil, err
+	}
+	// The master is last, since it would wait for a server that has failed.
+	if err := awaitAll(ctx, append(slices.Clone(c.RegionServers), c.ZooKeeper, c.Master)...); err != nil {
 		return nil, err
 	}
 	return c, nil
 }
 
-func startAll(ctx context.Context, daemons []*Daemon) error {
+func startAll(daemons ...*Daemon) error {
 	for _, d := range daemons {
 		if err := d.start(); err != nil {
 			return err
 		}
 	}
+	return nil
+}
+
+func awaitAll(ctx context.Context, daemons ...*Daemon) error {
 	for _, d := range daemons {
-		if err := d.awaitReady(ctx); err != nil {
+		if err := d.await(ctx, d.readyLine); err != nil {
 			return err
 		}
 	}

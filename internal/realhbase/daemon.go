@@ -70,7 +70,7 @@ func (d *Daemon) Restart(ctx context.Context) error {
 	if err := d.start(); err != nil {
 		return err
 	}
-	return d.awaitReady(ctx)
+	return d.await(ctx, d.readyLine)
 }
 
 func (d *Daemon) start() error {
@@ -111,12 +111,13 @@ func (d *Daemon) spawn(wire func(*exec.Cmd)) error {
 	return nil
 }
 
-func (d *Daemon) awaitReady(ctx context.Context) error {
+// await waits until the daemon has logged a text.
+func (d *Daemon) await(ctx context.Context, text string) error {
 	ctx, cancel := context.WithTimeout(ctx, 3*time.Minute)
 	defer cancel()
 	for {
 		log, err := d.Log()
-		if err != nil || bytes.Contains(log, []byte(d.readyLine)) {
+		if err != nil || bytes.Contains(log, []byte(text)) {
 			return err
 		}
 		tail := log[max(0, len(log)-4000):]

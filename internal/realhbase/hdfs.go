@@ -50,5 +50,8 @@ func (c *Cluster) startHDFS(ctx context.Context) error {
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-	return startAll(ctx, c.hdfs)
+	if err := startAll(c.hdfs...); err != nil {
+		return err
+	}
+	return awaitAll(ctx, c.hdfs...)
 }

@@ -149,10 +149,7 @@ public class Control {
   /** Repeats a step that the master refuses while earlier changes are settling. */
   private static void persist(Callable<Boolean> step) throws Exception {
     Exception last = new IllegalStateException("it had no effect");
-    // HBase 3 closes regions before it refuses to merge them, which stops the compactions that it
-    // is waiting for. So the pauses grow.
-    long pause = 100;
-    for (long end = System.nanoTime() + 60_000_000_000L; System.nanoTime() < end; Thread.sleep(pause += 100)) {
+    for (long end = System.nanoTime() + 60_000_000_000L; System.nanoTime() < end; Thread.sleep(200)) {
       try {
         if (step.call()) {
           return;

@@ -20,7 +20,7 @@ import (
 // dial opens the connection, or fails it.
 func (c *conn) dial() error {
 	pool, start := c.link.pool, time.Now()
-	o := opening{conn: c}
+	o := opening{conn: c, secure: pool.cfg.TLS}
 	err := o.open()
 	for n := 1; err != nil && n < pool.cfg.ConnectAttempts && pool.ctx.Err() == nil && retry.Classify(err).Retry; n++ {
 		retry.Within(pool.ctx, pool.cfg.ConnectPause).Wait(nil)
@@ -56,7 +56,8 @@ func (c *Config) Negotiates() bool { return c.TLS != nil || c.Auth != nil || c.C
 
 // An opening is a connection until it is ready for requests.
 type opening struct {
-	conn *conn
+	conn   *conn
+	secure TLSFunc
 	// ctx ends when the time for the handshakes has run out.
 	ctx    context.Context
 	socket net.Conn
@@ -73,7 +74,7 @@ func (o *opening) open() error {
 	ctx, cancel := context.WithTimeout(l.pool.ctx, l.pool.cfg.ConnectTimeout)
 	defer cancel()
 	o.ctx = ctx
-	if err := l.checkSnubs(ctx); err != nil {
+	if err := o.conn.checkSnubs(ctx); err != nil {
 		return err
 	}
 	err := o.negotiate()
@@ -108,8 +109,8 @@ func (o *opening) connect() error {
 	}
 	o.socket, o.unwatch = socket, context.AfterFunc(o.ctx, func() { socket.Close() })
 	top := net.Conn(&heeded{rawsock.Wrap(socket), o.conn})
-	if start := l.pool.cfg.TLS; start != nil {
-		if top, err = start(o.ctx, top, l.addr); err != nil {
+	if o.secure != nil {
+		if top, err = o.secure(o.ctx, top, l.addr); err != nil {
 			return err
 		}
 	}
@@ -128,7 +129,7 @@ func (o *opening) negotiate() error {
 		// A token hides whose reply it holds, so one past a lower limit is still read,
 		// in order to fail only that call.
 		limit := max(cfg.MaxReplySize, 256<<20) + 1<<10
-		o.stream = stream{&unwrapper{from: bufio.NewReaderSize(o.stream.Reader, readBuffer), layer: layer, limit: limit}, &wrapper{to: o.stream.Writer, layer: layer}}
+		o.stream = stream{&unwrapper{from: bufio.NewReaderSize(o.stream.Reader, readBuffer), layer: layer, limit: limit, server: l.addr}, &wrapper{to: o.stream.Writer, layer: layer}}
 	}
 	codec, class := l.codec(), ""
 	if codec != nil {
@@ -181,12 +182,9 @@ func (o *opening) logIn() (driver.Session, error) {
 // Send implements driver.Tokens.
 func (o *opening) Send(token []byte) error { return o.write(wire.AppendToken(nil, token)) }
 
-// Receive implements driver.Tokens.
-func (o *opening) Receive() ([]byte, error) { return wire.ReadChallenge(o.stream, o.conn.link.addr) }
-
 func (o *opening) write(b []byte) error {
 	_, err := o.stream.Write(append([]byte(o.preamble), b...))
-	if o.preamble = ""; err != nil && o.conn.link.pool.cfg.TLS != nil {
+	if o.preamble = ""; err != nil && o.secure != nil {
 		// The server may have closed after an alert, which says why.
 		if _, alert := o.stream.Read(make([]byte, 1)); errors.Is(alert, hbase.ErrTLS) {
 			return alert

@@ -45,12 +45,14 @@ func (w *wrapper) Write(b []byte) (int, error) {
 // An unwrapper reads through a login's layer. A server puts each reply in one token,
 // however large.
 type unwrapper struct {
-	from  *bufio.Reader
-	layer driver.Layer
-	limit int
+	from   *bufio.Reader
+	layer  driver.Layer
+	limit  int
+	server string
 
 	token *wire.Buffer
 	plain []byte
+	begun bool
 }
 
 func (u *unwrapper) Read(b []byte) (int, error) {
@@ -80,6 +82,12 @@ func (u *unwrapper) next() error {
 	_, _ = u.from.Discard(4) // peeked, so it cannot fail
 	if u.token, err = wire.ReadBuffer(u.from, int(size)); err != nil {
 		return err
+	}
+	// HBase 2.4 refuses a user with a reply that is not protected.
+	if !u.begun {
+		if u.begun, err = true, wire.Refusal(u.token.Bytes(), u.server); err != nil {
+			return err
+		}
 	}
 	if u.plain, err = u.layer.Unwrap(u.token.Bytes()); err != nil {
 		return wire.Malformed(err.Error())

@@ -19,12 +19,15 @@ import (
 // A DialFunc opens a connection, as net.Dialer.DialContext does.
 type DialFunc func(ctx context.Context, network, addr string) (net.Conn, error)
 
+// A TLSFunc starts TLS on a connection to a server.
+type TLSFunc func(ctx context.Context, conn net.Conn, addr string) (net.Conn, error)
+
 // Config is what a Pool needs.
 type Config struct {
 	Dial DialFunc
 	User string
 	// TLS, Auth and Codec are nil if they are off. AllowSimple lets a server decline Auth.
-	TLS         func(ctx context.Context, conn net.Conn, addr string) (net.Conn, error)
+	TLS         TLSFunc
 	Auth        driver.Authenticator
 	AllowSimple bool
 	Codec       driver.Codec

@@ -82,6 +82,15 @@ func (r *Request) Append(b []byte, id uint32, timeout time.Duration) []byte {
 // RefusalID is the call id of a reply that refuses the whole connection.
 const RefusalID = math.MaxUint32
 
+// Refusal returns the server's error if a frame, without its length, refuses the connection.
+func Refusal(frame []byte, server string) error {
+	var r Reply
+	if r.parse(frame, server) != nil || r.ID != RefusalID {
+		return nil
+	}
+	return r.Err
+}
+
 // A Reply is the answer to one RPC.
 type Reply struct {
 	ID uint32

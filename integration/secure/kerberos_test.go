@@ -55,8 +55,11 @@ func TestEachCredentialAtEachProtection(t *testing.T) {
 			exercise(t, connect(t, func(cfg *remora.Config) { cfg.ZooKeeper, cfg.Registry = nil, []string{cluster.Master.Addr()} }))
 		})
 	}
-	if !t.Failed() {
-		t.Log("feature: Kerberos, at each protection: yes")
+	if verdict := "yes"; !t.Failed() {
+		if !cluster.AtLeast("1.4") {
+			verdict = "privacy" // the one level of that cluster, which a client that asks for less accepts
+		}
+		t.Log("feature: Kerberos, at each protection:", verdict)
 	}
 }
 

@@ -156,11 +156,15 @@ func (c *Cluster) planKerberos(ctx context.Context) (_ map[string]string, err er
 			return nil, err
 		}
 	}
+	protection := "privacy,integrity,authentication"
+	if !c.AtLeast("1.4") { // which takes only one
+		protection = "privacy"
+	}
 	return map[string]string{
 		"hadoop.security.authentication":        "kerberos",
 		"hadoop.security.auth_to_local":         "RULE:[1:$1@$0](.*@" + TrustedRealm + ")s/@.*// DEFAULT",
 		"hbase.security.authentication":         "kerberos",
-		"hbase.rpc.protection":                  "privacy,integrity,authentication",
+		"hbase.rpc.protection":                  protection,
 		"hbase.master.kerberos.principal":       "hbase/_HOST@" + Realm,
 		"hbase.master.keytab.file":              c.KDC.Keytab(server),
 		"hbase.regionserver.kerberos.principal": "hbase/_HOST@" + Realm,

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log"
+	"net/netip"
 	"reflect"
 	"testing"
 	"time"
@@ -78,4 +79,29 @@ func FuzzDecode(f *testing.F) {
 			t.Fatalf("%+v was read as %+v", cell, record)
 		}
 	})
+}
+
+func ExampleNewCodec() {
+	type Host struct {
+		Name string     `hbase:",key"`
+		Addr netip.Addr `hbase:"d:addr"`
+	}
+	addresses := typed.NewCodec("", netip.Addr.MarshalBinary, func(b []byte) (addr netip.Addr, err error) {
+		err = addr.UnmarshalBinary(b)
+		return addr, err
+	})
+	cluster, err := remoratest.New(remoratest.Config{})
+	check(err)
+	defer cluster.Close()
+	hosts, err := typed.NewTable[Host](cluster.CreateTable("hosts", "d"), addresses)
+	check(err)
+
+	ctx := context.Background()
+	check(hosts.Put(ctx, Host{"gate", netip.MustParseAddr("192.0.2.1")}))
+	host, err := hosts.Get(ctx, "gate")
+	check(err)
+	row, err := hosts.Untyped().Get(ctx, "gate")
+	check(err)
+	fmt.Println(host.Addr, row.Cells[0].Value)
+	// Output: 192.0.2.1 [192 0 2 1]
 }

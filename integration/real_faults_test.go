@@ -234,6 +234,9 @@ func TestCallsOutlastPausesAndCrashes(t *testing.T) {
 	}
 	equal(t, "keys", scanned, keys)
 
+	// On HBase 3, a region that is opening when the master dies takes minutes.
+	_, err := viaZooKeeper.Table(name).GetMany(t.Context(), numbered(0, 2000, 250))
+	must(t, err)
 	cluster.Master.Kill()
 	listed := make(chan error, 1)
 	go func() {

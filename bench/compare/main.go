@@ -52,8 +52,8 @@ func parseFlags() (p plan, err error) {
 	flag.StringVar(&p.gohbase, "gohbase", "", "another build of bench/gohbase, to run as the contenders other-*")
 	flag.DurationVar(&base.Duration, "duration", 2*time.Second, "measured time of a run")
 	flag.DurationVar(&base.Warmup, "warmup", 500*time.Millisecond, "how long each run goes before it is measured")
-	flag.DurationVar(&p.javaWarmup, "java-warmup", 30*time.Second, "longest that a JVM also runs each case, until its compiler settles")
-	flag.DurationVar(&p.serverWarmup, "server-warmup", 30*time.Second, "the same for the servers")
+	flag.DurationVar(&p.javaWarmup, "java-warmup", time.Minute, "longest that a JVM also runs each case, until its compiler settles")
+	flag.DurationVar(&p.serverWarmup, "server-warmup", 2*time.Minute, "the same for the servers")
 	flag.Parse()
 
 	list := func(s string) []string { return strings.FieldsFunc(s, func(r rune) bool { return r == ',' }) }

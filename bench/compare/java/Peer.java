@@ -123,15 +123,13 @@ public final class Peer {
     }
   }
 
-  /** Waits until the JIT compiler has been all but idle for a second. */
+  /** Waits until the JIT compiler has finished all but nothing for three seconds, which one method can take. */
   private static void awaitCompiler(long mostMillis) throws InterruptedException {
     var compiler = ManagementFactory.getCompilationMXBean();
-    for (long waited = 0; waited < mostMillis; waited += 1000) {
+    for (long waited = 0, quiet = 0; waited < mostMillis && quiet < 3; waited += 1000) {
       long before = compiler.getTotalCompilationTime();
       Thread.sleep(1000);
-      if (waited > 0 && compiler.getTotalCompilationTime() - before < 50) {
-        return;
-      }
+      quiet = compiler.getTotalCompilationTime() - before < 50 ? quiet + 1 : 0;
     }
   }
 

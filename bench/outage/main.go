@@ -39,7 +39,7 @@ const (
 var (
 	rate   = flag.Int("rate", 2000, "requests a second")
 	warmup = flag.Duration("warmup", 45*time.Second, "how long each service runs before the freeze")
-	freeze = flag.Duration("freeze", time.Minute, "how long the server is frozen; its session lasts 90 s")
+	freeze = flag.Duration("freeze", time.Minute, "how long the server is frozen; its session allows 66 s")
 	only   = flag.String("only", "remora,gohbase,java-async,java-sync", "the services to run")
 	serve  = flag.String("serve", "", "be Remora's service, for the ZooKeeper at this address")
 )
@@ -62,7 +62,9 @@ func run(ctx context.Context) error {
 		}
 		return bench.Serve(bench.NewRemora(client, bench.Usual), 0, os.Stdout)
 	}
-	cluster, err := realhbase.Start(ctx, realhbase.Options{Heap: "2g", Site: map[string]string{"zookeeper.session.timeout": "90000"}})
+	// A server's last heartbeat can be a third of its session old, so 90 s does not always
+	// outlast a freeze of 60 s.
+	cluster, err := realhbase.Start(ctx, realhbase.Options{Heap: "2g", Site: map[string]string{"zookeeper.session.timeout": "100000"}})
 	if err != nil {
 		return err
 	}

@@ -135,10 +135,8 @@ func (m *Mutation) SetAll(values Values) *Mutation {
 	for column, value := range values {
 		m.Set(column, value)
 	}
-	const wide = 32 // a server stores such a row faster in order
-	if len(values) > wide {
-		slices.SortFunc(m.Edits[first:], func(a, b Edit) int { return strings.Compare(a.Column, b.Column) })
-	}
+	// A server stores cells faster in order.
+	slices.SortFunc(m.Edits[first:], func(a, b Edit) int { return strings.Compare(a.Column, b.Column) })
 	return m
 }
 

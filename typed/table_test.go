@@ -102,6 +102,6 @@ func ExampleNewCodec() {
 	check(err)
 	row, err := hosts.Untyped().Get(ctx, "gate")
 	check(err)
-	fmt.Println(host.Addr, row.Cells[0].Value)
+	fmt.Printf("%v %d\n", host.Addr, row.Cells[0].Value)
 	// Output: 192.0.2.1 [192 0 2 1]
 }

@@ -85,10 +85,10 @@ const RefusalID = math.MaxUint32
 // Refusal returns the server's error if a frame, without its length, refuses the connection.
 func Refusal(frame []byte, server string) error {
 	var r Reply
-	if r.parse(frame, server) != nil || r.ID != RefusalID {
-		return nil
+	if r.parse(frame, server) == nil && r.ID == RefusalID {
+		return r.Err
 	}
-	return r.Err
+	return nil
 }
 
 // A Reply is the answer to one RPC.

@@ -34,11 +34,7 @@ func TestKeytabIsReadAgain(t *testing.T) {
 	var r recorder
 	client := connect(t, withKeytab(user), r.apply)
 	must(t, cluster.KDC.Admin(t.Context(), "cpw", "-randkey", user))
-	read := func() error {
-		r.cut()
-		_, err := client.Table(shared).Get(t.Context(), "r")
-		return err
-	}
+	read := func() error { return r.readAnew(t, client) }
 	await(t, func() bool { return errors.Is(read(), hbase.ErrLoginFailed) })
 	for range 3 {
 		pause()

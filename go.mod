@@ -13,7 +13,7 @@ require (
 	github.com/jcmturner/gofork v1.7.6
 	github.com/jcmturner/gokrb5/v8 v8.4.4
 	github.com/klauspost/compress v1.21.1
-	github.com/mattn/go-runewidth v0.0.34
+	github.com/mattn/go-runewidth v0.0.35
 	github.com/pavlo-v-chernykh/keystore-go/v4 v4.6.1
 	github.com/peterh/liner v1.2.3
 	github.com/prometheus/client_golang v1.25.0

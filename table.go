@@ -4,10 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/remora-hbase/remora/driver"
 	"github.com/remora-hbase/remora/hbase"
 	"github.com/remora-hbase/remora/internal/salted"
+	"github.com/remora-hbase/remora/internal/spare"
 	"github.com/remora-hbase/remora/rowkey"
 )
 
@@ -53,11 +55,15 @@ func (t *Table) Read(ctx context.Context, get hbase.Get) (hbase.Row, error) {
 // found is absent. If any read fails, the error wraps the first failure and the
 // map holds the rows that were read.
 func (t *Table) GetMany(ctx context.Context, keys []string, columns ...string) (map[string]hbase.Row, error) {
-	gets := make([]hbase.Get, len(keys))
-	for i, key := range keys {
-		gets[i] = hbase.Get{Key: key, Columns: columns}
+	gets := getLists.Get()
+	*gets = slices.Grow(*gets, len(keys))
+	for _, key := range keys {
+		*gets = append(*gets, hbase.Get{Key: key, Columns: columns})
 	}
-	rows, err := t.ReadMany(ctx, gets...)
+	rows, err := t.ReadMany(ctx, *gets...)
+	clear(*gets)
+	*gets = (*gets)[:0]
+	getLists.Put(gets)
 	byKey := make(map[string]hbase.Row, len(rows))
 	for _, row := range rows {
 		if len(row.Cells) > 0 {
@@ -66,6 +72,8 @@ func (t *Table) GetMany(ctx context.Context, keys []string, columns ...string) (
 	}
 	return byKey, err
 }
+
+var getLists spare.Pool[[]hbase.Get]
 
 // ReadMany is the full form of GetMany. rows[i] answers gets[i], and has no cells
 // if the row was not found or the read failed.

@@ -73,7 +73,7 @@ func (api2) fetch(scanner, rows int32) (request, func() []hbase.Row) {
 func (api2) batches(a, b *hbase.Mutation) bool {
 	// A delete of both families and columns is two messages, which must not be parted.
 	plain := func(m *hbase.Mutation) bool {
-		return resending(m) == wire.Write && len(m.Attributes) == 0 && (m.Kind == hbase.KindPut || !slices.ContainsFunc(m.Edits, func(e hbase.Edit) bool {
+		return wire.ClassOf(m) == wire.Write && len(m.Attributes) == 0 && (m.Kind == hbase.KindPut || !slices.ContainsFunc(m.Edits, func(e hbase.Edit) bool {
 			return e.OneVersion || strings.Contains(e.Column, ":") != strings.Contains(m.Edits[0].Column, ":")
 		}))
 	}
@@ -105,7 +105,7 @@ func (a api2) mutate(ctx context.Context, table string, m *hbase.Mutation) (hbas
 	case hbase.KindAppend:
 		r = request{"append", &thrift2.AppendCall{Table: table, Append: thrift2.NewAppend(m)}, &reply}
 	default:
-		_, err := a.atomic(ctx, table, nil, []*hbase.Mutation{m}, resending(m))
+		_, err := a.atomic(ctx, table, nil, []*hbase.Mutation{m}, wire.ClassOf(m))
 		return hbase.Row{}, err
 	}
 	err := a.write(ctx, wire.Once, table, fixed(r))

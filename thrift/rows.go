@@ -97,14 +97,6 @@ func (t *transport) MutateMany(ctx context.Context, table string, ms []*hbase.Mu
 	return results
 }
 
-// resending says what sending a checked mutation twice would do. Thrift has no nonces.
-func resending(m *hbase.Mutation) wire.Class {
-	if m.Kind.Accumulates() || slices.ContainsFunc(m.Edits, func(e hbase.Edit) bool { return e.OneVersion && !m.TimestampOf(e).Set }) {
-		return wire.Once
-	}
-	return wire.Write
-}
-
 // Atomic implements driver.Transport.
 func (t *transport) Atomic(ctx context.Context, table string, c *hbase.Condition, ms []*hbase.Mutation) (row hbase.Row, applied bool, err error) {
 	var checked wire.Action

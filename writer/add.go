@@ -58,11 +58,7 @@ func (w *Writer) check(m *hbase.Mutation) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	once := m.Kind.Accumulates()
-	for i := 0; i < len(m.Edits) && m.Kind == hbase.KindDelete; i++ {
-		once = once || m.Edits[i].OneVersion && !m.TimestampOf(m.Edits[i]).Set
-	}
-	if once {
+	if wire.ClassOf(m) != wire.Write {
 		return 0, wire.Invalid(fmt.Sprintf("this %v cannot safely be sent twice, so it cannot be buffered; use Table.Batch", m.Kind))
 	}
 	return max(size, len(m.Key)), nil

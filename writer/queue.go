@@ -2,11 +2,11 @@ package writer
 
 import (
 	"slices"
-	"sync"
 
 	"github.com/remora-hbase/remora/driver"
 	"github.com/remora-hbase/remora/internal/journal"
 	"github.com/remora-hbase/remora/internal/record"
+	"github.com/remora-hbase/remora/internal/spare"
 )
 
 // maxSending is how many of a server's batches are in flight at once, so that it has
@@ -46,7 +46,7 @@ type item struct {
 	ref        journal.Ref
 }
 
-var contentsPool = sync.Pool{New: func() any { return new(contents) }} //nolint:forbidigo // the signature is sync's
+var contentsPool spare.Pool[contents]
 
 func (c *contents) record(it item) []byte { return c.records[it.start:it.end] }
 
@@ -70,7 +70,7 @@ func (w *Writer) enqueue(q *queue, payload []byte, it item, size int) {
 		b = q.batches[n-1]
 	}
 	if b == nil || b.sending || len(b.items) == driver.BulkRows || b.size+size > driver.BulkBytes {
-		b = &batch{queue: q, contents: contentsPool.Get().(*contents)}
+		b = &batch{queue: q, contents: contentsPool.Get()}
 		q.batches = append(q.batches, b)
 	}
 	if earlier := w.latest[it.row]; earlier != b {

@@ -4,13 +4,13 @@ import (
 	"bytes"
 	"errors"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/remora-hbase/remora/hbase"
 	"github.com/remora-hbase/remora/internal/journal"
 	"github.com/remora-hbase/remora/internal/record"
 	"github.com/remora-hbase/remora/internal/retry"
+	"github.com/remora-hbase/remora/internal/spare"
 )
 
 // retryPause is the wait after a whole call has failed, with all its own retries.
@@ -22,7 +22,7 @@ type decoded struct {
 	pointers  []*hbase.Mutation
 }
 
-var decodedPool = sync.Pool{New: func() any { return new(decoded) }} //nolint:forbidigo // the signature is sync's
+var decodedPool spare.Pool[decoded]
 
 func (d *decoded) of(c *contents, items []item) []*hbase.Mutation {
 	d.mutations, d.pointers = slices.Grow(d.mutations[:0], len(items))[:len(items)], d.pointers[:0]
@@ -47,7 +47,7 @@ type verdict struct {
 // send works at a batch until each write has succeeded or never can, or until Close
 // gives up. What is left then stays in the batch.
 func (w *Writer) send(b *batch) {
-	d := decodedPool.Get().(*decoded)
+	d := decodedPool.Get()
 	defer decodedPool.Put(d)
 	for todo := b.items; ; {
 		v := w.judge(b, todo, w.transport.MutateMany(w.ctx, w.table, d.of(b.contents, todo)))

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"sync"
 	"time"
 
 	"github.com/remora-hbase/remora/driver"
@@ -14,6 +13,7 @@ import (
 	"github.com/remora-hbase/remora/internal/gauge"
 	"github.com/remora-hbase/remora/internal/locate"
 	"github.com/remora-hbase/remora/internal/retry"
+	"github.com/remora-hbase/remora/internal/spare"
 	"github.com/remora-hbase/remora/internal/wire"
 )
 
@@ -79,7 +79,7 @@ type lists struct {
 	ready  []wire.RawRow
 }
 
-var spareLists sync.Pool
+var spareLists spare.Pool[lists]
 
 // Scan implements driver.Transport.
 func (t *Transport) Scan(table string, s hbase.Scan) (_ driver.Cursor, err error) {
@@ -161,9 +161,7 @@ func (c *cursor) Lend() { c.lends = true }
 // fill fetches pages until one yields a row or the scan is over.
 func (c *cursor) fill(ctx context.Context) error {
 	if c.lists == nil && !c.done {
-		if c.lists, _ = spareLists.Get().(*lists); c.lists == nil {
-			c.lists = new(lists)
-		}
+		c.lists = spareLists.Get()
 		c.page.Pieces, c.ready = c.lists.pieces, c.lists.ready
 	}
 	c.ready, c.taken = c.ready[:0], 0

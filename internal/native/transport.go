@@ -5,7 +5,6 @@ package native
 import (
 	"context"
 	"math/rand/v2"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -16,6 +15,7 @@ import (
 	"github.com/remora-hbase/remora/internal/observe"
 	"github.com/remora-hbase/remora/internal/retry"
 	"github.com/remora-hbase/remora/internal/rpc"
+	"github.com/remora-hbase/remora/internal/spare"
 	"github.com/remora-hbase/remora/internal/wire"
 	"github.com/remora-hbase/remora/telemetry"
 )
@@ -49,7 +49,7 @@ type Transport struct {
 	// Batches have a pool of their own, so that single calls do not keep their
 	// large runners alive. A runner's channel must not outlive a synctest bubble,
 	// so the pools are not shared between clients.
-	singleRunners, batchRunners sync.Pool
+	singleRunners, batchRunners spare.Pool[runner]
 
 	nonceGroup uint64
 	nonces     atomic.Uint64

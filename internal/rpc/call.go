@@ -14,17 +14,13 @@ type Region struct {
 	// Specifier names the region in requests.
 	Specifier []byte
 
-	// ordinal groups a Multi's calls by region.
-	ordinal uint64
 	// standings[i] belongs to Server.lanes[i], and is made on first use.
 	standings [lanes]*standing
 }
 
-var regionOrdinal atomic.Uint64
-
 // Region returns a handle on a region of this server.
 func (s *Server) Region(name string) *Region {
-	return &Region{Server: s, Specifier: wire.RegionSpecifier(name), ordinal: regionOrdinal.Add(1)}
+	return &Region{Server: s, Specifier: wire.RegionSpecifier(name)}
 }
 
 // A Call is one attempt at one action. It can be reused once Do has returned.
@@ -74,6 +70,9 @@ type Group struct {
 	trace []byte
 
 	admitted []admission
+	// shares[shareOf[l]] is a batch's calls for lane l.
+	shares  [][]*Call
+	shareOf map[*lane]int
 }
 
 type admission struct {
@@ -134,13 +133,23 @@ func (g *Group) Do(limit retry.Limit, calls []*Call) {
 }
 
 func (g *Group) submitByLane(calls []*Call) {
-	byLane := map[*lane][]*Call{}
+	if g.shareOf == nil {
+		g.shareOf = map[*lane]int{}
+	}
 	for _, c := range calls {
-		byLane[c.lane] = append(byLane[c.lane], c)
+		i, ok := g.shareOf[c.lane]
+		if !ok {
+			if i, g.shareOf[c.lane] = len(g.shareOf), len(g.shareOf); i == len(g.shares) {
+				g.shares = append(g.shares, nil)
+			}
+		}
+		g.shares[i] = append(g.shares[i], c)
 	}
-	for l, share := range byLane {
-		g.submit(l, share)
+	for l, i := range g.shareOf {
+		g.submit(l, g.shares[i])
+		g.shares[i] = g.shares[i][:0]
 	}
+	clear(g.shareOf)
 }
 
 // submit gives calls to their lane, or fails them if that would pass a limit.
@@ -158,71 +167,5 @@ func (g *Group) submit(l *lane, calls []*Call) {
 	for _, c := range calls {
 		c.Err = err
 		g.finished()
-	}
-}
-
-const (
-	readLane = iota
-	writeLane
-	// The lone lane never merges the calls of different callers. It is for writes
-	// that are not safe to repeat, or that need a request of their own.
-	loneLane
-	// The bulk lane sends each caller's batch whole.
-	bulkLane
-	lanes
-)
-
-func (g *Group) laneFor(a *wire.Action) int {
-	switch {
-	case a.Class == wire.Read:
-		return readLane
-	case a.Class == wire.Write && g.Requests != nil:
-		return bulkLane
-	case a.Class == wire.Write && a.Shape == wire.Plain:
-		return writeLane
-	}
-	return loneLane
-}
-
-// A queue is a list of calls in order of arrival, any of which can leave.
-type queue struct {
-	head, tail *Call
-	len        int
-}
-
-func (q *queue) push(c *Call) {
-	c.queue, c.prev, c.next = q, q.tail, nil
-	if q.tail == nil {
-		q.head = c
-	} else {
-		q.tail.next = c
-	}
-	q.tail = c
-	q.len++
-}
-
-func (q *queue) remove(c *Call) {
-	if c.prev == nil {
-		q.head = c.next
-	} else {
-		c.prev.next = c.next
-	}
-	if c.next == nil {
-		q.tail = c.prev
-	} else {
-		c.next.prev = c.prev
-	}
-	c.queue, c.prev, c.next = nil, nil, nil
-	q.len--
-}
-
-// all yields each call, which the loop may remove.
-func (q *queue) all(yield func(*Call) bool) {
-	for c := q.head; c != nil; {
-		next := c.next
-		if !yield(c) {
-			return
-		}
-		c = next
 	}
 }

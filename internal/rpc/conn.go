@@ -29,9 +29,7 @@ const (
 	// behind by no more than this, a write cannot block, so whoever queued it
 	// writes it and saves waking another goroutine.
 	directLimit = 16 << 10
-	// keptBuffer is the largest write buffer that is reused.
-	keptBuffer = 2 << 20
-	readBuffer = 32 << 10
+	readBuffer  = 32 << 10
 	// crowd is the most unanswered requests at which a write never yields first.
 	crowd = 3
 )
@@ -126,7 +124,7 @@ func (c *conn) fail(step hbase.Step, cause error) {
 	c.mu.Lock()
 	socket := c.socket
 	if c.err == nil {
-		c.err = retry.At(step, c.link.addr, cause)
+		c.err = retry.At(step, c.link.server.Addr, cause)
 		c.state.Store(failed)
 	}
 	c.mu.Unlock()
@@ -138,7 +136,7 @@ func (c *conn) fail(step hbase.Step, cause error) {
 func (c *conn) read() error {
 	r, codec := bufio.NewReaderSize(c.stream, readBuffer), c.link.codec()
 	for {
-		reply, err := wire.ReadReply(r, c.link.addr, c.link.pool.cfg.MaxReplySize)
+		reply, err := wire.ReadReply(r, c.link.server.Addr, c.link.pool.cfg.MaxReplySize)
 		switch {
 		case err != nil && reply.Err == nil:
 			return c.explain(err)
@@ -205,7 +203,7 @@ func (c *conn) queue(req *wire.Request, now, deadline time.Time, to receiver) (i
 	before := c.queued
 	id = c.append(req, deadline.Sub(now))
 	if hook := c.link.pool.cfg.Hooks.Request; hook != nil {
-		to = &observed{to, hook, telemetry.Request{Server: c.link.addr, Method: req.Method, Sent: int(c.queued - before)}, now}
+		to = &observed{to, hook, telemetry.Request{Server: c.link.server.Addr, Method: req.Method, Sent: int(c.queued - before)}, now}
 	}
 	c.awaiting[id] = awaited{to, c.queued}
 	if c.owedSince.IsZero() {
@@ -269,9 +267,7 @@ func (c *conn) write() bool {
 		c.fail(hbase.StepRequest, c.explain(err))
 	}
 	c.mu.Lock()
-	if cap(b) <= keptBuffer {
-		c.spare = b[:0]
-	}
+	c.spare = wire.Reuse(b)
 	c.writing = len(c.out) > 0 && c.err == nil
 	return c.writing
 }
@@ -304,9 +300,9 @@ func (c *conn) forget(id uint32) bool {
 // noAnswer is the error for a request that was given up on this connection.
 func (c *conn) noAnswer() error {
 	if c.atKDC.Load() {
-		return retry.At(hbase.StepConnect, c.link.addr, fmt.Errorf("%w from the KDC", retry.ErrNoAnswer))
+		return retry.At(hbase.StepConnect, c.link.server.Addr, fmt.Errorf("%w from the KDC", retry.ErrNoAnswer))
 	} else if c.state.Load() == dialling {
-		return retry.At(hbase.StepConnect, c.link.addr, retry.ErrNoAnswer)
+		return retry.At(hbase.StepConnect, c.link.server.Addr, retry.ErrNoAnswer)
 	}
-	return retry.At(hbase.StepRequest, c.link.addr, c.explain(retry.ErrNoAnswer))
+	return retry.At(hbase.StepRequest, c.link.server.Addr, c.explain(retry.ErrNoAnswer))
 }

@@ -27,7 +27,7 @@ func (c *conn) dial() error {
 		err = o.open()
 	}
 	if hook := pool.cfg.Hooks.Dial; hook != nil {
-		hook(telemetry.Dial{Server: c.link.addr, Duration: time.Since(start), Err: err})
+		hook(telemetry.Dial{Server: c.link.server.Addr, Duration: time.Since(start), Err: err})
 	}
 	if c.logDial(err); err != nil {
 		// A refusal is an answer: calls learn more from it than from being held.
@@ -103,14 +103,14 @@ func (o *opening) close() {
 func (o *opening) connect() error {
 	o.close()
 	l := o.conn.link
-	socket, err := l.pool.cfg.Dial(o.ctx, "tcp", l.addr)
+	socket, err := l.pool.cfg.Dial(o.ctx, "tcp", l.server.Addr)
 	if err != nil {
 		return err
 	}
 	o.socket, o.unwatch = socket, context.AfterFunc(o.ctx, func() { socket.Close() })
 	top := net.Conn(&heeded{rawsock.Wrap(socket), o.conn})
 	if o.secure != nil {
-		if top, err = o.secure(o.ctx, top, l.addr); err != nil {
+		if top, err = o.secure(o.ctx, top, l.server.Addr); err != nil {
 			return err
 		}
 	}
@@ -129,7 +129,7 @@ func (o *opening) negotiate() error {
 		// A token hides whose reply it holds, so one past a lower limit is still read,
 		// in order to fail only that call.
 		limit := max(cfg.MaxReplySize, 256<<20) + 1<<10
-		o.stream = stream{&unwrapper{from: bufio.NewReaderSize(o.stream.Reader, readBuffer), layer: layer, limit: limit, server: l.addr}, &wrapper{to: o.stream.Writer, layer: layer}}
+		o.stream = stream{&unwrapper{from: bufio.NewReaderSize(o.stream.Reader, readBuffer), layer: layer, limit: limit, server: l.server.Addr}, &wrapper{to: o.stream.Writer, layer: layer}}
 	}
 	codec, class := l.codec(), ""
 	if codec != nil {
@@ -159,7 +159,7 @@ func (o *opening) logIn() (driver.Session, error) {
 	if cfg.Auth == nil {
 		return driver.Session{User: cfg.User}, o.connect()
 	}
-	host, _, _ := net.SplitHostPort(l.addr)
+	host, _, _ := net.SplitHostPort(l.server.Addr)
 	peer := driver.Peer{Host: host, Master: l.service == wire.MasterService || l.service == wire.RegistryService, RegionServer: l.service != wire.MasterService}
 	o.conn.atKDC.Store(true)
 	session, err := cfg.Auth.Authenticate(o.ctx, peer, func() (driver.Tokens, error) {
@@ -175,7 +175,7 @@ func (o *opening) logIn() (driver.Session, error) {
 		return session, fmt.Errorf("%w: the client is set for Kerberos, and %w: set kerberos=false, or hbase.ipc.client.fallback-to-simple-auth-allowed",
 			hbase.ErrProtection, wire.ErrNoKerberos)
 	}
-	cfg.Log.Warn("the server has no Kerberos, so the connection has no login", "server", l.addr)
+	cfg.Log.Warn("the server has no Kerberos, so the connection has no login", "server", l.server.Addr)
 	return driver.Session{User: cfg.User}, o.connect()
 }
 
@@ -208,7 +208,7 @@ func (o *opening) confirm(codec driver.Codec) error {
 		return err
 	}
 	// Nothing else is owed, so this reader takes no bytes from the next.
-	reply, err := wire.ReadReply(bufio.NewReader(o.stream), l.addr, 1<<20)
+	reply, err := wire.ReadReply(bufio.NewReader(o.stream), l.server.Addr, 1<<20)
 	defer reply.Release()
 	switch e, _ := errors.AsType[*hbase.ServerError](reply.Err); {
 	case err != nil:

@@ -1,14 +1,13 @@
 package rpc
 
 import (
-	"cmp"
 	"slices"
-	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/remora-hbase/remora/hbase"
 	"github.com/remora-hbase/remora/internal/retry"
+	"github.com/remora-hbase/remora/internal/spare"
 	"github.com/remora-hbase/remora/internal/wire"
 )
 
@@ -34,13 +33,10 @@ type flight struct {
 	asleep atomic.Int32
 }
 
-var flightPool sync.Pool
+var flightPool spare.Pool[flight]
 
 func (l *lane) newFlight(c *conn, now time.Time) *flight {
-	f, ok := flightPool.Get().(*flight)
-	if !ok {
-		f = new(flight)
-	}
+	f := flightPool.Get()
 	f.lane, f.conn, f.start, f.deadline = l, c, now, now
 	return f
 }
@@ -48,17 +44,17 @@ func (l *lane) newFlight(c *conn, now time.Time) *flight {
 // launch queues on a connection one request that holds up to n calls from q.
 func (l *lane) launch(c *conn, q *queue, n int, now time.Time) {
 	f := l.newFlight(c, now)
-	size := l.board(f, q, n)
-	if len(f.calls) == 0 {
+	n, size := l.board(f, q, n)
+	if n == 0 {
 		f.recycle()
 		return
 	}
-	expected := now.Add(l.pace.allowance(len(f.calls), size))
+	l.encode(f, n)
+	expected := now.Add(l.pace.allowance(n, size))
 	f.late, f.due = expected.Add(lateAfter), expected.Add(overdueAfter)
 	if counter := f.calls[0].group.Requests; counter != nil {
 		counter.Add(1)
 	}
-	l.encode(f)
 	if err := l.takeOff(f); err != nil {
 		for _, call := range f.calls {
 			call.flight, call.Sent, call.Err = nil, false, err
@@ -89,51 +85,56 @@ func (l *lane) takeOff(f *flight) (err error) {
 	return err
 }
 
-// board moves calls from the head of a queue into a flight, and returns their size.
-func (l *lane) board(f *flight, q *queue, n int) (size int) {
+// board takes up to most calls from the head of a queue, and leaves each with its region
+// for encode. It returns their number and size.
+func (l *lane) board(f *flight, q *queue, most int) (n, size int) {
+	var first *Call
 	for c := range q.all {
 		if !c.deadline.After(f.start) {
 			l.giveUp(c)
 			continue
 		}
-		if len(f.calls) > 0 && (len(f.calls) == n || size+c.Action.Size() > l.maxBytes || !c.joins(f.calls[0], l.merges)) {
+		if first == nil {
+			first = c
+		} else if n == most || size+c.Action.Size() > l.maxBytes || !c.joins(first, l.merges) {
 			break
 		}
 		q.remove(c)
-		f.calls, size = append(f.calls, c), size+c.Action.Size()
+		if c.standing.boarding.len == 0 {
+			f.regions = append(f.regions, c.standing)
+		}
+		c.standing.boarding.push(c)
+		n, size = n+1, size+c.Action.Size()
 		// The header holds one timeout, so it is the most patient caller's.
 		if c.deadline.After(f.deadline) {
 			f.deadline = c.deadline
 		}
 	}
-	return size
+	return n, size
 }
 
-// encode builds l.request from a flight's calls.
-func (l *lane) encode(f *flight) {
-	merged := len(f.calls) > 1
-	if merged {
-		slices.SortFunc(f.calls, func(a, b *Call) int { return cmp.Compare(a.Region.ordinal, b.Region.ordinal) })
-		l.request.StartMulti(f.calls[0].Action.Priority, f.calls[0].Action.NonceGroup)
+// encode seats the n calls that have boarded, and builds l.request from them.
+func (l *lane) encode(f *flight, n int) {
+	if first := f.regions[0].boarding.head; n > 1 {
+		l.request.StartMulti(first.Action.Priority, first.Action.NonceGroup)
 	} else {
-		f.shape = f.calls[0].Action.Shape
-		l.request.Single(f.calls[0].Region.Specifier, &f.calls[0].Action)
+		f.shape = first.Action.Shape
+		l.request.Single(first.Region.Specifier, &first.Action)
 	}
-	for i, c := range f.calls {
-		if c.group.trace != nil {
-			l.request.Trace = c.group.trace
+	for _, s := range f.regions {
+		region := s.boarding.head.Region
+		for c := s.boarding.head; c != nil; c = c.next {
+			if c.group.trace != nil {
+				l.request.Trace = c.group.trace
+			}
+			c.queue, c.flight, c.seat, c.Sent, c.Merged = nil, f, len(f.calls), true, n > 1
+			f.calls, l.actions = append(f.calls, c), append(l.actions, &c.Action)
 		}
-		c.flight, c.seat, c.Sent, c.Merged = f, i, true, merged
-		l.actions = append(l.actions, &c.Action)
-		if i+1 < len(f.calls) && f.calls[i+1].Region == c.Region {
-			continue
+		if n > 1 {
+			l.request.AddRegion(region.Specifier, len(f.calls)-len(l.actions), l.actions)
 		}
-		if merged {
-			l.request.AddRegion(c.Region.Specifier, i+1-len(l.actions), l.actions)
-		}
-		f.regions, f.ends = append(f.regions, c.standing), append(f.ends, i+1)
 		clear(l.actions)
-		l.actions = l.actions[:0]
+		s.boarding, f.ends, l.actions = queue{}, append(f.ends, len(f.calls)), l.actions[:0]
 	}
 }
 
@@ -182,7 +183,7 @@ func (f *flight) receive(reply wire.Reply) {
 // decode fills f.outcomes. It needs no lock, since it touches no call.
 func (f *flight) decode(reply *wire.Reply) {
 	defer reply.Release()
-	addr := f.lane.link.addr
+	addr := f.lane.link.server.Addr
 	f.outcomes = slices.Grow(f.outcomes, len(f.calls))[:len(f.calls)]
 	err := reply.Err
 	switch {

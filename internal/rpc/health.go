@@ -259,7 +259,7 @@ func (c *conn) retire() {
 	c.mu.Lock()
 	unused := len(c.awaiting) == 0 && c.err == nil
 	if unused {
-		c.err = retry.At(hbase.StepConnect, c.link.addr, errors.New("the idle connection was closed"))
+		c.err = retry.At(hbase.StepConnect, c.link.server.Addr, errors.New("the idle connection was closed"))
 		c.state.Store(failed)
 	}
 	c.mu.Unlock()

@@ -5,25 +5,14 @@ import (
 	"sync"
 	"time"
 
-	"github.com/remora-hbase/remora/driver"
 	"github.com/remora-hbase/remora/hbase"
 	"github.com/remora-hbase/remora/internal/retry"
 	"github.com/remora-hbase/remora/internal/wire"
 )
 
 const (
-	// A Multi holds at most this many actions and bytes. One handler runs it
-	// in sequence, and reads may each wait for a disk, so theirs are smaller.
-	maxReads  = 256
-	maxWrites = 1024
-	maxBytes  = 1 << 20
-	// Each increment in a Multi waits for its own sync of the log.
-	maxLone = 32
-	// loneSlots is how many unmerged writes a server is given at once, beside
-	// those that cover the network. It is about its number of handlers.
-	loneSlots = 32
-	bulkSlots = 8
-
+	// wholeSlots is how many whole batches a server is given at once.
+	wholeSlots = 8
 	// maxFlights caps a lane's unanswered requests, the overdue included.
 	maxFlights = 256
 	// maxUnsent stops a lane from piling requests behind a stalled write.
@@ -37,12 +26,9 @@ const (
 // pace; nothing waits for a timer. A lane has no goroutine: callers and the
 // connection's reader do its work.
 type lane struct {
-	link       link
-	index      int
-	maxActions int
-	maxBytes   int
-	// merges says whether different callers may share a request.
-	merges bool
+	kind
+	link  link
+	index int
 
 	mu     sync.Mutex
 	shared queue
@@ -63,13 +49,10 @@ type lane struct {
 }
 
 func (l *lane) init(p *Pool, s *Server, index int) {
-	l.link = link{pool: p, server: s, addr: s.Addr, service: wire.ClientService, changed: l.linkChanged}
-	l.index, l.maxActions = index, [...]int{readLane: maxReads, writeLane: maxWrites, loneLane: maxLone, bulkLane: driver.BulkRows}[index]
-	if l.maxBytes = maxBytes; index == bulkLane {
-		l.maxBytes = 3 * driver.BulkBytes // an action's size counts more than its cells
-	}
-	l.merges = index <= writeLane && !p.cfg.DisableMerging
-	l.link.gathers = !l.merges && index != bulkLane
+	l.link = link{pool: p, server: s, service: wire.ClientService, changed: l.linkChanged}
+	l.index, l.kind = index, kinds[index]
+	l.merges = l.merges && !p.cfg.DisableMerging
+	l.link.gathers = !l.merges && !l.whole
 	l.watch = watch{period: 1, rescues: maxRescues}
 }
 
@@ -136,7 +119,7 @@ func (l *lane) dispatch() *conn {
 	// run at once. The other slots are there to cover the network.
 	for parts := l.pace.parallel(); l.freeSlots(now) > 0 && room(); parts-- {
 		ways := max(min(parts, l.freeSlots(now)), 1)
-		if l.index == bulkLane {
+		if l.whole {
 			ways = 1
 		}
 		l.launch(c, &l.shared, min((l.shared.len+ways-1)/ways, l.maxActions), now)
@@ -158,8 +141,8 @@ func (l *lane) freeSlots(now time.Time) int {
 		return 0
 	case l.index == loneLane:
 		return loneSlots*(1+l.pace.networkSteps()) - l.slotsUsed
-	case l.index == bulkLane:
-		return bulkSlots - l.slotsUsed
+	case l.whole:
+		return wholeSlots - l.slotsUsed
 	case !l.merges:
 		return maxFlights - l.slotsUsed
 	case l.index == writeLane && slices.ContainsFunc(l.flights, func(f *flight) bool { return f.slot && now.After(f.late) }):
@@ -167,7 +150,7 @@ func (l *lane) freeSlots(now time.Time) int {
 		// writes cannot be rescued. They wait until it is answered or overdue.
 		return 0
 	}
-	return l.pace.slots(l.shared.len, l.index == readLane, now) - l.slotsUsed
+	return l.pace.slots(l.shared.len, l.maxActions, l.index == readLane, now) - l.slotsUsed
 }
 
 func (l *lane) linkChanged(dialErr error) {
@@ -217,7 +200,7 @@ func (l *lane) giveUp(c *Call) {
 		if conn := l.link.current(); conn != nil && conn.state.Load() == dialling {
 			step = hbase.StepConnect
 		}
-		c.Err = retry.At(step, l.link.addr, retry.ErrNoAnswer)
+		c.Err = retry.At(step, l.link.server.Addr, retry.ErrNoAnswer)
 	default:
 		return
 	}

@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"fmt"
 	"io"
-	"slices"
 
 	"github.com/remora-hbase/remora/driver"
 	"github.com/remora-hbase/remora/hbase"
@@ -104,10 +103,8 @@ type compressor struct {
 }
 
 func (c *compressor) Write(b []byte) (int, error) {
-	frames := wire.CompressRequests(slices.Grow(c.frames[:0], len(b)), b, c.codec)
-	if cap(frames) <= keptBuffer {
-		c.frames = frames
-	}
+	frames := wire.CompressRequests(wire.Grow(c.frames, len(b)), b, c.codec)
 	_, err := c.to.Write(frames)
+	c.frames = wire.Reuse(frames)
 	return len(b), err
 }

@@ -11,9 +11,9 @@ const RedialGap = 20 * time.Millisecond
 
 // A link is a place for one connection, refilled when that fails.
 type link struct {
-	pool          *Pool
-	server        *Server
-	addr, service string
+	pool    *Pool
+	server  *Server
+	service string
 	// gathers is set where callers send requests of their own, and not shared ones.
 	gathers bool
 	// changed, if set, is called when a dial ends, with its error, and when a

@@ -45,11 +45,11 @@ func (c *conn) logDial(err error) {
 	switch {
 	case l.pool.ctx.Err() != nil:
 	case err == nil:
-		log.Debug("connected", "server", l.addr, "service", l.service)
+		log.Debug("connected", "server", l.server.Addr, "service", l.service)
 	case again:
-		log.Debug("cannot connect", "server", l.addr, "error", err)
+		log.Debug("cannot connect", "server", l.server.Addr, "error", err)
 	default:
-		log.Warn("cannot connect", "server", l.addr, "error", err)
+		log.Warn("cannot connect", "server", l.server.Addr, "error", err)
 	}
 }
 
@@ -60,9 +60,9 @@ func (c *conn) logEnd(left int) {
 		cause = hbase.ErrMalformedReply.Error()
 	}
 	if left == 0 || errors.Is(c.err, hbase.ErrClosed) {
-		log.Debug("connection closed", "server", c.link.addr, "cause", cause)
+		log.Debug("connection closed", "server", c.link.server.Addr, "cause", cause)
 	} else {
-		log.Warn("connection lost", "server", c.link.addr, "cause", cause, "requests", left)
+		log.Warn("connection lost", "server", c.link.server.Addr, "cause", cause, "requests", left)
 	}
 }
 

@@ -27,11 +27,15 @@ const (
 	// Short of that, each enoughReads open one. They repay a request of their own, which
 	// keeps the server at work while a reply travels. Writes lose as much in syncs of the log.
 	enoughReads = 8
+	// Once requests hold largeRequest actions, one spare slot does that, and more would only
+	// slow the largest. The others then open for a backlog that fills a Multi.
+	largeRequest = 32
 
 	// A request has an allowance for its actions, its bytes and the network. The
-	// first is capped, so that one slow region cannot teach a lane to put up
-	// with it. Past its allowance a request becomes late, and then overdue.
+	// first is capped, at a fixed time or a little for each, so that one slow region cannot
+	// teach a lane to put up with it. Past its allowance a request becomes late, and then overdue.
 	maxActionAllowance = 30 * time.Millisecond
+	allowancePerAction = 200 * time.Microsecond
 	allowancePerByte   = 20 * time.Nanosecond
 	lateAfter          = 2 * time.Millisecond
 	overdueAfter       = 25 * time.Millisecond
@@ -103,23 +107,28 @@ func (p *pace) networkSteps() int {
 	return min(int((p.floor+networkStep/2)/networkStep), maxNetworkSteps)
 }
 
-// slots returns how many requests may be in flight, given the calls that wait.
-func (p *pace) slots(backlog int, reads bool, now time.Time) int {
+// slots returns how many requests may be in flight, given the calls that wait and the
+// number that fill a Multi.
+func (p *pace) slots(backlog, full int, reads bool, now time.Time) int {
 	steps := p.networkSteps()
 	slots := p.parallel() + steps
 	if steps > 0 && now.Sub(p.lastRequest) >= p.floor/time.Duration(steps) {
 		slots += steps
 	}
+	extra := 0
 	if backlog >= min(int(2*p.actions)-1, worthwhile) {
-		slots += spareSlots
+		extra = spareSlots
 	} else if reads {
-		slots += min(backlog/enoughReads, spareSlots)
+		extra = min(backlog/enoughReads, spareSlots)
 	}
-	return slots
+	if p.actions >= largeRequest && backlog < full {
+		extra = min(extra, 1)
+	}
+	return slots + extra
 }
 
 // allowance returns the longest that a request can be expected to take.
 func (p *pace) allowance(actions, bytes int) time.Duration {
-	work := min(4*time.Duration(actions)*p.perAction, maxActionAllowance)
+	work := min(4*time.Duration(actions)*p.perAction, max(maxActionAllowance, time.Duration(actions)*allowancePerAction))
 	return work + 2*p.floor + time.Duration(bytes)*allowancePerByte
 }

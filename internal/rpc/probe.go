@@ -48,7 +48,7 @@ func (c *conn) checkSnubs(ctx context.Context) error {
 }
 
 func (l *link) speaksTLS(ctx context.Context) bool {
-	socket, err := l.pool.cfg.Dial(ctx, "tcp", l.addr)
+	socket, err := l.pool.cfg.Dial(ctx, "tcp", l.server.Addr)
 	if err != nil {
 		return false // the real dial will report it
 	}
@@ -84,12 +84,12 @@ func (c *conn) askLogin(ctx context.Context, secure TLSFunc) login {
 	r := bufio.NewReader(o.stream)
 	// A login's answer begins with a status of 0 or 1, and a reply with a greater length.
 	if start, _ := r.Peek(4); string(start) > "\x00\x00\x00\x01" {
-		if _, err := wire.ReadReply(r, c.link.addr, 1<<20); err == nil {
+		if _, err := wire.ReadReply(r, c.link.server.Addr, 1<<20); err == nil {
 			return noLogin
 		}
 		return unknownLogin
 	}
-	_, err := wire.ReadChallenge(r, c.link.addr)
+	_, err := wire.ReadChallenge(r, c.link.server.Addr)
 	if _, refused := errors.AsType[*hbase.ServerError](err); refused {
 		return hasLogin
 	} else if errors.Is(err, wire.ErrNoKerberos) {
@@ -113,7 +113,7 @@ func (o *opening) Receive() ([]byte, error) {
 			}
 		})
 	}).Stop()
-	token, err := wire.ReadChallenge(o.stream, c.link.addr)
+	token, err := wire.ReadChallenge(o.stream, c.link.server.Addr)
 	if plain.Load() {
 		return nil, wire.ErrNoKerberos
 	}

@@ -78,7 +78,7 @@ func (p *Pool) Server(addr string) *Server {
 		s.bytes.Init(p.cfg.PerServer.Bytes, "bytes for one server", "max_server_bytes")
 		s.Scanners.Init(p.cfg.PerServer.Scanners, "scanners on one server", "max_server_scanners")
 		for i, service := range services {
-			s.links[i] = link{pool: p, server: s, addr: addr, service: service, gathers: Channel(i) == Scans}
+			s.links[i] = link{pool: p, server: s, service: service, gathers: Channel(i) == Scans}
 		}
 		for i := range s.lanes {
 			s.lanes[i].init(p, s, i)

@@ -33,6 +33,8 @@ type standing struct {
 
 	queue  queue
 	listed bool
+	// boarding is its calls for the request that is being built.
+	boarding queue
 
 	// flights counts the requests out for this region alone, and overdue those
 	// of them that are.
@@ -51,7 +53,7 @@ type standing struct {
 // different callers share a request, their region has to be seen working.
 func (l *lane) keepsApart(c *Call) bool {
 	s := c.standing
-	return s.suspect && l.index != bulkLane || l.index == writeLane && !c.group.batch && s.provenIn != l.watch.period
+	return s.suspect && !l.whole || l.index == writeLane && !c.group.batch && s.provenIn != l.watch.period
 }
 
 func (l *lane) mayFlyApart(s *standing, now time.Time) bool {

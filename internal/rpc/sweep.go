@@ -88,7 +88,6 @@ func (l *lane) sweep() bool {
 		l.expireCalls(now)
 	}
 	for _, f := range slices.Backward(l.flights) {
-
 		if !f.overdue && now.After(f.due) {
 			l.markOverdue(f)
 		}

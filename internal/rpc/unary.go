@@ -86,7 +86,7 @@ func (p *Pending) Poll(limit retry.Limit) (wire.Reply, bool) {
 	p.taken = true
 	p.mu.Unlock()
 	if _, placed := reply.Err.(*hbase.OpError); reply.Err != nil && !placed && p.conn != nil { //nolint:errorlint // never wrapped
-		reply.Err = retry.At(hbase.StepRequest, p.conn.link.addr, reply.Err)
+		reply.Err = retry.At(hbase.StepRequest, p.conn.link.server.Addr, reply.Err)
 	}
 	return reply, true
 }

@@ -14,32 +14,21 @@ type plain struct {
 	s *stream
 }
 
-// take returns the next n bytes, or nil if they have not all arrived.
-func (p *plain) take(n int) []byte {
-	s := p.s
-	if min(len(s.in), s.left) < n {
-		return nil
-	}
-	b := s.in[:n]
-	s.in, s.left = s.in[n:], s.left-n
-	return b
-}
-
 func (p *plain) ReadFieldBegin(ctx context.Context) (string, thrift.TType, int16, error) {
 	if len(p.s.in) > 0 && p.s.in[0] == thrift.STOP {
-		if p.take(1) != nil {
+		if p.s.take(1) != nil {
 			return "", thrift.STOP, 0, nil
 		}
-	} else if b := p.take(3); b != nil {
+	} else if b := p.s.take(3); b != nil {
 		return "", thrift.TType(b[0]), int16(binary.BigEndian.Uint16(b[1:])), nil
 	}
 	return p.TBinaryProtocol.ReadFieldBegin(ctx)
 }
 
-// takeSized is take for a length and its bytes.
+// takeSized is stream.take for a length and its bytes.
 func (p *plain) takeSized() []byte {
 	if in := p.s.in; len(in) >= 4 && uint64(binary.BigEndian.Uint32(in)) < uint64(len(in)) {
-		if b := p.take(4 + int(binary.BigEndian.Uint32(in))); b != nil {
+		if b := p.s.take(4 + int(binary.BigEndian.Uint32(in))); b != nil {
 			return b[4:]
 		}
 	}
@@ -61,7 +50,7 @@ func (p *plain) ReadBinary(ctx context.Context) ([]byte, error) {
 }
 
 func (p *plain) ReadBool(ctx context.Context) (bool, error) {
-	if b := p.take(1); b != nil {
+	if b := p.s.take(1); b != nil {
 		return b[0] == 1, nil
 	}
 	return p.TBinaryProtocol.ReadBool(ctx)

@@ -4,10 +4,11 @@ import (
 	"context"
 	"fmt"
 	"net"
-	"sync"
+	"slices"
 	"time"
 
 	"github.com/remora-hbase/remora/hbase"
+	"github.com/remora-hbase/remora/internal/spare"
 )
 
 // Limits bound what a peer can make a Conn hold.
@@ -33,9 +34,13 @@ const (
 	maxPooled = 4 << 20
 )
 
-var buffers = sync.Pool{New: func() any { return new(make([]byte, 0, largeBuffer)) }} //nolint:forbidigo // the signature is sync's
+var buffers spare.Pool[[]byte]
 
-func borrow() *[]byte { return buffers.Get().(*[]byte) }
+func borrow() *[]byte {
+	b := buffers.Get()
+	*b = slices.Grow((*b)[:0], largeBuffer)
+	return b
+}
 
 func giveBack(b *[]byte) {
 	if cap(*b) <= maxPooled {
@@ -157,9 +162,17 @@ func (s *stream) Read(p []byte) (int, error) {
 			return 0, err
 		}
 	}
-	n := copy(p, s.in)
+	return copy(p, s.take(min(len(p), len(s.in)))), nil
+}
+
+// take returns the message's next n bytes, or nil if they have not all arrived.
+func (s *stream) take(n int) []byte {
+	if min(len(s.in), s.left) < n {
+		return nil
+	}
+	b := s.in[:n]
 	s.in, s.left = s.in[n:], s.left-n
-	return n, nil
+	return b
 }
 
 func (s *stream) ReadByte() (byte, error) {

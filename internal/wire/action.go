@@ -23,6 +23,17 @@ const (
 	Once
 )
 
+// ClassOf returns the class of a mutation that has been checked.
+func ClassOf(m *hbase.Mutation) Class {
+	switch {
+	case m.Kind.Accumulates():
+		return Nonced
+	case m.Kind == hbase.KindDelete && slices.ContainsFunc(m.Edits, func(e hbase.Edit) bool { return e.OneVersion && !m.TimestampOf(e).Set }):
+		return Once // each attempt would remove one more version
+	}
+	return Write
+}
+
 // An Action is one encoded get, mutation or atomic group of mutations. Encoding
 // into an Action reuses its buffers.
 type Action struct {
@@ -81,17 +92,15 @@ func (a *Action) Mutation(m *hbase.Mutation, maxCell int, nonce Nonce) error {
 	if err != nil {
 		return err
 	}
-	*a = Action{Class: Write, Priority: m.Priority, Message: a.Message[:0], Cells: slices.Grow(a.Cells[:0], size)}
-	for _, e := range m.Edits {
-		c, _ := parseColumn(e.Column) // checked above
-		stamp, typ := m.TimestampOf(e), CellPut
+	*a = Action{Class: ClassOf(m), Priority: m.Priority, Message: a.Message[:0], Cells: Grow(a.Cells[:0], size)}
+	for i := range m.Edits {
+		e := &m.Edits[i]
+		c, stamp, typ := cutColumn(e.Column), m.TimestampOf(*e), CellPut
 		if m.Kind == hbase.KindDelete {
 			typ = deleteType(c.single, e.OneVersion)
 		}
 		if !stamp.Set {
-			if stamp.Millis = ServerTime; typ == CellDeleteVersion {
-				a.Class = Once // each attempt would remove one more version
-			}
+			stamp.Millis = ServerTime
 		}
 		a.Cells = AppendCell(a.Cells, m.Key, c.family, c.qualifier, stamp.Millis, typ, e.Value)
 	}
@@ -108,7 +117,7 @@ func (a *Action) Mutation(m *hbase.Mutation, maxCell int, nonce Nonce) error {
 		b = appendAttribute(b, 5, "_ttl", jbytes.Int64(m.TTL.Milliseconds()))
 	}
 	if m.Kind.Accumulates() {
-		a.Class, a.NonceGroup, b = Nonced, nonce.Group, appendVarint(b, 9, nonce.Number)
+		a.NonceGroup, b = nonce.Group, appendVarint(b, 9, nonce.Number)
 	}
 	if b, err = appendTimeRange(b, 7, m.TimeRange); err == nil {
 		a.Message, err = appendAttributes(b, 5, m.Attributes)

@@ -3,6 +3,7 @@ package wire
 import (
 	"io"
 	"math/bits"
+	"slices"
 	"sync"
 )
 
@@ -13,6 +14,8 @@ const (
 	maxPooledBits = 24
 	// trusted is the most that is allocated for bytes that have not begun to arrive.
 	trusted = 4 << 20
+	// owned is the largest encoding buffer that stays with its owner between uses.
+	owned = 32 << 10
 )
 
 var pools [maxPooledBits + 1]sync.Pool
@@ -66,4 +69,24 @@ func (buf *Buffer) Release() {
 		buf.b = buf.b[:0]
 		pools[bits.Len(uint(cap(buf.b)))-1].Put(buf)
 	}
+}
+
+// Grow is slices.Grow for an encoding buffer. It takes a large one from the pools.
+func Grow(b []byte, n int) []byte {
+	if n += len(b); n <= max(cap(b), owned) || n > 1<<maxPooledBits {
+		return slices.Grow(b, n-len(b))
+	}
+	larger := append(newBuffer(n, n).b, b...)
+	Reuse(b)
+	return larger
+}
+
+// Reuse returns what the owner of an encoding buffer should keep for its next use: the
+// buffer, emptied, or nil if it is large and has gone to the pools.
+func Reuse(b []byte) []byte {
+	if cap(b) <= owned {
+		return b[:0]
+	}
+	(&Buffer{b}).Release()
+	return nil
 }

@@ -3,7 +3,6 @@ package wire
 import (
 	"fmt"
 	"math"
-	"strings"
 	"time"
 
 	"github.com/remora-hbase/remora/hbase"
@@ -44,15 +43,25 @@ type column struct {
 	single bool
 }
 
-func parseColumn(name string) (c column, err error) {
-	c.family, c.qualifier, c.single = strings.Cut(name, ":")
-	switch {
-	case c.family == "":
-		err = Invalid(fmt.Sprintf("column %q has no family", name))
-	case len(c.family) > maxFamilySize:
-		err = tooLarge("the family name", len(c.family), maxFamilySize)
+// cutColumn is strings.Cut at a colon, which a loop finds sooner after a short family.
+func cutColumn(name string) column {
+	for i := range len(name) {
+		if name[i] == ':' {
+			return column{name[:i], name[i+1:], true}
+		}
 	}
-	return c, err
+	return column{family: name}
+}
+
+func parseColumn(name string) (column, error) {
+	switch c := cutColumn(name); {
+	case c.family == "":
+		return c, Invalid(fmt.Sprintf("column %q has no family", name))
+	case len(c.family) > maxFamilySize:
+		return c, tooLarge("the family name", len(c.family), maxFamilySize)
+	default:
+		return c, nil
+	}
 }
 
 // CheckMutation refuses a mutation that cannot succeed, and otherwise returns

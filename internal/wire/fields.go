@@ -56,6 +56,17 @@ func (f *fields) next() bool {
 	if len(f.rest) == 0 {
 		return false
 	}
+	// Nearly every field has one byte of tag, and one of value or length.
+	if b := f.rest; len(b) > 1 && b[0]|b[1] < 0x80 && b[0] >= 1<<3 {
+		switch n := int(b[1]); {
+		case tag(b[0]&7) == varint:
+			f.tag, f.value, f.rest = tag(b[0]), uint64(n), b[2:]
+			return true
+		case tag(b[0]&7) == delimited && n <= len(b)-2:
+			f.tag, f.bytes, f.rest = tag(b[0]), b[2:2+n], b[2+n:]
+			return true
+		}
+	}
 	num, typ, n := protowire.ConsumeTag(f.rest)
 	if n > 0 {
 		f.tag, f.rest = protowire.EncodeTag(num, typ), f.rest[n:]
@@ -76,8 +87,13 @@ func (f *fields) next() bool {
 	return true
 }
 
-func appendVarint(b []byte, field tag, v uint64) []byte {
-	return protowire.AppendVarint(protowire.AppendVarint(b, field<<3|varint), v)
+func appendVarint(b []byte, field tag, v uint64) []byte { return appendTagged(b, field<<3|varint, v) }
+
+func appendTagged(b []byte, t tag, v uint64) []byte {
+	if t|v < 0x80 {
+		return append(b, byte(t), byte(v))
+	}
+	return protowire.AppendVarint(protowire.AppendVarint(b, t), v)
 }
 
 func appendBool(b []byte, field tag, v bool) []byte {
@@ -90,7 +106,7 @@ func appendBytes[T string | []byte](b []byte, field tag, v T) []byte {
 
 // appendLength starts a delimited field whose n bytes the caller appends.
 func appendLength(b []byte, field tag, n int) []byte {
-	return protowire.AppendVarint(protowire.AppendVarint(b, field<<3|delimited), uint64(n))
+	return appendTagged(b, field<<3|delimited, uint64(n))
 }
 
 // sizeField is the size of a delimited field of n bytes, numbered below 16.

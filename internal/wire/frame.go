@@ -50,8 +50,9 @@ func (r *Request) Append(b []byte, id uint32, timeout time.Duration) []byte {
 	for _, piece := range r.Cells {
 		cells += len(piece)
 	}
+	const headerRoom = 64
 	start := len(b)
-	b = append(b, 0, 0, 0, 0, 0) // the frame's length, and the header's, which without a trace fits one byte
+	b = append(Grow(b, headerRoom+len(r.Param)+cells), 0, 0, 0, 0, 0) // the frame's length, and the header's, which without a trace fits one byte
 	b = appendVarint(b, 1, uint64(id))
 	b = appendBytes(b, 3, r.Method)
 	b = appendBool(b, 4, true)

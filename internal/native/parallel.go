@@ -58,6 +58,8 @@ func (p *parallel) Lend() { p.rest.Lend() }
 // nextPage makes a cursor that has fetched current, or none if all are done.
 func (p *parallel) nextPage(ctx context.Context) error {
 	if c := p.current; c != nil && c.done {
+		// The next region is likely to be as this one was.
+		p.rest.smallRegions, p.rest.pageRows = c.smallRegions, c.pageRows
 		c.Close()
 	} else if c != nil {
 		p.idle = append(p.idle, c)

@@ -54,6 +54,7 @@ type Server struct {
 	bytes     gauge.Gauge
 	scanTurns chan struct{}
 	health    health
+	tick      tick
 	// served is set once the server has answered a request, and unreachable while its
 	// latest dial has failed.
 	served, unreachable atomic.Bool

@@ -78,7 +78,7 @@ func start(c *conn, err error, req *wire.Request, deadline time.Time, turns chan
 // Poll waits for the reply within a limit. If that passes, it returns false, and
 // the request is still pending.
 func (p *Pending) Poll(limit retry.Limit) (wire.Reply, bool) {
-	if !limit.Wait(p.done) {
+	if p.conn != nil && !p.conn.link.server.tick.wait(limit, p.done) { // with no connection it has failed
 		return wire.Reply{Err: p.conn.noAnswer()}, false
 	}
 	p.mu.Lock()

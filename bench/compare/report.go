@@ -17,7 +17,8 @@ func report(w io.Writer, title string, contenders []*contender, runs [][]measure
 	fmt.Fprintf(w, "\n%s\n", title)
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', tabwriter.AlignRight)
 	fmt.Fprintln(table, "client\tops/s\trange\tp50 ms\tp99 ms\tclient µs/op\tserver µs/op\tMB\t")
-	var rates, cpus, p99s []float64
+	var rates, cpus []float64
+	p99s := []float64{math.Inf(1)}
 	ours := map[int][]float64{}
 	for i, c := range contenders {
 		column := func(get func(measurement) float64) []float64 {
@@ -37,7 +38,9 @@ func report(w io.Writer, title string, contenders []*contender, runs [][]measure
 			median(column(func(m measurement) float64 { return m.serverCPUPerOp })),
 			median(column(func(m measurement) float64 { return m.RSS })))
 		if c.isPeer() {
-			rates, cpus, p99s = append(rates, median(rate)), append(cpus, cpu), append(p99s, p99)
+			if rates, cpus = append(rates, median(rate)), append(cpus, cpu); p99 > 0 { // or no whole call ended in time
+				p99s = append(p99s, p99)
+			}
 		} else {
 			ours[i] = []float64{median(rate), cpu, p99}
 		}

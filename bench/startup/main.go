@@ -1,9 +1,9 @@
 //go:build linux
 
 // Command startup times the remora command on a real HBase that it starts: from process
-// start to the first row, against a Java program, and the rate of a scan in each format,
-// against the library. Then it times a warm-up of the region cache. Run it from the
-// repository's root, on an idle machine.
+// start to the first row, against a Java program, and a scan, an export and an import in each
+// format, against the library. Then it times a warm-up of the region cache. Run it from
+// the repository's root, on an idle machine.
 package main
 
 import (
@@ -109,6 +109,9 @@ func run(ctx context.Context) error {
 		{"the library, already connected", func(ctx context.Context) (time.Duration, error) { return timeScan(ctx, client) }},
 		scan("jsonl", *rows), scan("csv", 1+cells**rows), scan("table", 1+cells**rows),
 	}); err != nil {
+		return err
+	}
+	if err := raceFiles(ctx, client, program, cluster.URL(), cluster.Dir); err != nil {
 		return err
 	}
 	if err := admin.New(client).DropTable(ctx, bench.Table); err != nil {

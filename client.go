@@ -19,7 +19,6 @@ type Client struct {
 	transport driver.Transport
 	// config is a function so that printing a Client cannot show a password.
 	config func() Config
-	state  func() telemetry.State
 	closed func()
 }
 
@@ -53,9 +52,6 @@ func ConnectWith(ctx context.Context, cfg Config, open func(context.Context, Con
 		return nil, err
 	}
 	c := &Client{config: func() Config { return cfg }, transport: prefix.Add(observe.Operations(order.Keep(transport), cfg.Hooks), cfg.TablePrefix)}
-	if inspector, ok := transport.(driver.Inspector); ok {
-		c.state = inspector.State
-	}
 	if err := c.transport.Warm(ctx, cfg.Warm); err != nil {
 		c.Close()
 		return nil, err
@@ -96,12 +92,7 @@ func (c *Client) Close() {
 }
 
 // State returns a snapshot of the client's servers, queues and cache. It does no I/O.
-func (c *Client) State() telemetry.State {
-	if c.state == nil {
-		return telemetry.State{}
-	}
-	return c.state()
-}
+func (c *Client) State() telemetry.State { return c.transport.State() }
 
 // Config returns the settings in force.
 func (c *Client) Config() Config { return c.config() }

@@ -7,16 +7,12 @@ import (
 	"fmt"
 	"log/slog"
 	"net"
-	"os/user"
 	"reflect"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/remora-hbase/remora/driver"
-	"github.com/remora-hbase/remora/internal/native"
-	"github.com/remora-hbase/remora/internal/retry"
-	"github.com/remora-hbase/remora/internal/rpc"
 	"github.com/remora-hbase/remora/telemetry"
 )
 
@@ -149,52 +145,6 @@ func (c Config) withDefaults() Config {
 	return c
 }
 
-// native returns a checked Config in the form that the native transport takes.
-func (c Config) native() (native.Config, error) {
-	if len(c.Thrift.Servers) > 0 {
-		return native.Config{}, errNeedsThrift
-	}
-	zooKeeper, zkErr := withPorts(c.ZooKeeper, zooKeeperPort)
-	registry, registryErr := withPorts(c.Registry, masterPort)
-	log := orSilent(c.Logger)
-	auth, authErr := c.Kerberos.authenticator(log)
-	startTLS, tlsErr := c.TLS.Handshaker(log)
-	codec, codecErr := c.codec()
-	if err := cmp.Or(zkErr, registryErr, authErr, tlsErr, codecErr); err != nil {
-		return native.Config{}, err
-	}
-	if c.User == "" {
-		c.User = "remora"
-		if u, err := user.Current(); err == nil {
-			c.User = u.Username
-		}
-	}
-	if c.Dial == nil {
-		c.Dial = new(net.Dialer).DialContext
-	}
-	attempt := func(d time.Duration) time.Duration { return cmp.Or(d, c.RPCTimeout) }
-	return native.Config{
-		ZooKeeper: zooKeeper, ZNode: "/" + strings.Trim(c.ZNode, "/"), Registry: registry,
-		RPC: rpc.Config{
-			Dial: c.Dial, User: c.User, MaxReplySize: c.MaxReplySize, DisableMerging: c.DisableMerging,
-			TLS: startTLS, Auth: auth, AllowSimple: c.Kerberos.AllowSimple, Codec: codec, Hooks: c.Hooks, Log: log,
-			ConnectTimeout: c.ConnectTimeout, ConnectPause: c.Pause, ConnectAttempts: c.ConnectAttempts,
-			RPCTimeout: max(c.RPCTimeout, c.ReadTimeout, c.WriteTimeout, c.ScanTimeout, c.MetaReadTimeout),
-			PerClient:  rpc.Limits{Calls: c.MaxCalls, Bytes: c.MaxBytes, Scanners: c.MaxScanners},
-			PerServer:  rpc.Limits{Calls: c.MaxServerCalls, Bytes: c.MaxServerBytes, Scanners: c.MaxServerScanners},
-		},
-		Retry: retry.Policy{
-			Timeout: c.Timeout, MetaTimeout: c.MetaTimeout, Pause: c.Pause, OverloadPause: c.OverloadPause, Attempts: c.Attempts,
-			ZooKeeperAttempts: c.ZooKeeperAttempts, ZooKeeperPause: c.ZooKeeperPause,
-		},
-		Attempt: native.Timeouts{
-			Read: attempt(c.ReadTimeout), Write: attempt(c.WriteTimeout), Scan: attempt(c.ScanTimeout),
-			Meta: attempt(c.MetaReadTimeout), ZooKeeper: attempt(c.ZooKeeperTimeout), Other: c.RPCTimeout,
-		},
-		MaxCellSize: c.MaxCellSize, ScanPageSize: c.ScanPageSize,
-	}, nil
-}
-
 func (c Config) check() error {
 	for field, value := range reflect.ValueOf(c).Fields() {
 		if value.CanInt() && value.Int() < 0 && field.Name != "MaxCellSize" {
@@ -236,3 +186,11 @@ func withPorts(addrs []string, port string) ([]string, error) {
 	}
 	return full, nil
 }
+
+const module = "github.com/remora-hbase/remora"
+
+// The values of Config.Compression.
+const (
+	Gzip   = "gzip"
+	Snappy = "snappy"
+)

@@ -34,13 +34,8 @@ func ParseConfig(rawURL string) (Config, error) { return LoadConfig("", rawURL) 
 // REMORA_URL is ignored.
 func LoadConfig(site, rawURL string) (Config, error) {
 	var d draft
-	if path := cmp.Or(site, os.Getenv("HBASE_CONF_DIR")); path != "" {
-		if err := d.readSite(path); err != nil {
-			if site == "" {
-				err = fmt.Errorf("HBASE_CONF_DIR: %w", err)
-			}
-			return Config{}, err
-		}
+	if err := d.readSite(site); err != nil {
+		return Config{}, err
 	}
 	if err := d.readEnvironment(); err != nil {
 		return Config{}, err
@@ -93,7 +88,7 @@ func IgnoredKeys(path string) ([]string, error) {
 }
 
 func (d *draft) readSite(path string) error {
-	site, err := siteconf.Load(path)
+	site, err := siteconf.Find(path)
 	if err != nil {
 		return err
 	}

@@ -2,7 +2,10 @@ package remora
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"log/slog"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -166,3 +169,26 @@ func hostList(list, port string) ([]string, error) {
 func splitList(list string) []string {
 	return strings.FieldsFunc(list, func(r rune) bool { return strings.ContainsRune(", \t\r\n", r) })
 }
+
+var extraSettings = slices.Concat(kerberosDetails, kerberosSwitches, tlsDetails, tlsSwitches, []setting{
+	{"compression", func(d *draft, v string) error {
+		switch d.Compression = strings.ToLower(v); d.Compression {
+		case Gzip, Snappy:
+		case "none":
+			d.Compression = ""
+		default:
+			return errors.New("it is not none, gzip or snappy")
+		}
+		return nil
+	}},
+	{"log", func(d *draft, v string) error {
+		var level slog.Level
+		if d.Logger = nil; strings.EqualFold(v, "off") {
+			return nil
+		} else if level.UnmarshalText([]byte(v)) != nil {
+			return errors.New("it is not off, error, warn, info or debug")
+		}
+		d.Logger = slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: level}))
+		return nil
+	}},
+})

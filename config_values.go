@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/remora-hbase/remora/internal/siteconf"
 )
 
 type setter = func(*draft, string) error
@@ -76,13 +78,9 @@ func size(field func(*draft) *int) setter {
 	}
 }
 
-// parseInt reads a number as Hadoop does: decimal, or hexadecimal after 0x.
+// parseInt clamps a number to what a Java int holds.
 func parseInt(v string) (int, error) {
-	base := 10
-	if strings.HasPrefix(strings.ToLower(strings.TrimPrefix(v, "-")), "0x") {
-		base = 0
-	}
-	n, err := strconv.ParseInt(v, base, 64)
+	n, err := siteconf.ParseInt(v)
 	if err != nil {
 		return 0, errors.New("it is not a whole number")
 	}

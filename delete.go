@@ -3,9 +3,9 @@ package remora
 import (
 	"cmp"
 	"context"
-	"fmt"
 
 	"github.com/remora-hbase/remora/hbase"
+	"github.com/remora-hbase/remora/internal/wire"
 )
 
 // DeletePrefix deletes every row whose key begins with prefix, as [Table.DeleteRows]
@@ -26,8 +26,7 @@ const deleteBatch = 2000
 // The deadline works as in Scan.
 func (t *Table) DeleteRows(ctx context.Context, scan hbase.Scan) (deleted int64, _ error) {
 	if scan.Prefix == "" && scan.Start == "" && scan.Stop == "" && scan.Filter == nil {
-		return 0, &hbase.OpError{Op: "delete", Table: t.name, Err: fmt.Errorf(
-			"%w: an empty prefix or range would delete every row; truncate the table for that", hbase.ErrInvalid)}
+		return 0, &hbase.OpError{Op: "delete", Table: t.name, Err: wire.Invalid("an empty prefix or range would delete every row; truncate the table for that")}
 	}
 	var batch []*hbase.Mutation
 	send := func() (failure error) {

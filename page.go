@@ -9,6 +9,7 @@ import (
 	"math"
 
 	"github.com/remora-hbase/remora/hbase"
+	"github.com/remora-hbase/remora/internal/wire"
 )
 
 // ScanPage returns up to scan.Limit rows, and a token for the page after them.
@@ -21,7 +22,7 @@ import (
 // scan's range.
 func (t *Table) ScanPage(ctx context.Context, scan hbase.Scan, token string) (rows []hbase.Row, next string, err error) {
 	refuse := func(why string) ([]hbase.Row, string, error) {
-		return nil, "", &hbase.OpError{Op: "scan", Table: t.name, Err: fmt.Errorf("%w: %s", hbase.ErrInvalid, why)}
+		return nil, "", &hbase.OpError{Op: "scan", Table: t.name, Err: wire.Invalid(why)}
 	}
 	size, rest := scan.Limit, scan
 	if size < 1 || scan.Parallel > 1 {

@@ -3,11 +3,10 @@ package remora
 import (
 	"cmp"
 	"context"
+	"io"
 	"iter"
 
-	"github.com/remora-hbase/remora/driver"
 	"github.com/remora-hbase/remora/hbase"
-	"github.com/remora-hbase/remora/internal/cursor"
 )
 
 // Scan returns the rows of a range, each whole and exactly once, however regions
@@ -29,10 +28,17 @@ func (t *Table) scan(ctx context.Context, scan hbase.Scan, borrow bool, yield fu
 		yield(hbase.Row{}, err)
 		return
 	}
+	defer rows.Close()
 	if borrow {
-		driver.Borrow(rows)
+		rows.Lend()
 	}
-	cursor.Drain(ctx, rows, yield)
+	for {
+		row, err := rows.Next(ctx)
+		// A failure can wrap io.EOF, so only the bare value is the end.
+		if err == io.EOF || !yield(row, err) || err != nil { //nolint:errorlint // see above
+			return
+		}
+	}
 }
 
 // countParallel is how many regions Count reads at once, unless the scan says.

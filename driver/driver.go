@@ -7,6 +7,7 @@ import (
 	"context"
 
 	"github.com/remora-hbase/remora/hbase"
+	"github.com/remora-hbase/remora/telemetry"
 )
 
 // A Transport carries calls to a cluster. It is safe for concurrent use.
@@ -39,6 +40,9 @@ type Transport interface {
 	// Warm prepares for calls to tables, as remora.Client.Warm says.
 	Warm(ctx context.Context, tables []string) error
 
+	// State returns a snapshot. It does no I/O.
+	State() telemetry.State
+
 	Admin
 
 	// WithDeadline gives a context that has no deadline the transport's timeout,
@@ -56,20 +60,9 @@ type Cursor interface {
 	// Next returns the next row, or io.EOF after the last. After any other
 	// error it may be called again, and goes on from the same place.
 	Next(ctx context.Context) (hbase.Row, error)
+	// Lend lets each row, its strings included, be valid only until the next call of
+	// Next or Close, which can spare its copy. It comes before the first.
+	Lend()
 	// Close releases what the scan holds on the server, without waiting.
 	Close()
-}
-
-// A Lender is a Cursor that can spare the copy of each row.
-type Lender interface {
-	// Lend makes each row, its strings included, valid only until the next call of
-	// Next or Close. It comes before the first.
-	Lend()
-}
-
-// Borrow lets a cursor lend its rows, if it can.
-func Borrow(c Cursor) {
-	if l, ok := c.(Lender); ok {
-		l.Lend()
-	}
 }

@@ -47,7 +47,7 @@ var conformance = []func(*testing.T){
 	TestScanMatchesAModel, TestPageTokenServesOnlyItsOwnScan, TestScanSurvivesRegionChanges,
 	TestNumbersCompareBySign, TestKeyFiltersMatchAModel, TestNestedColumnPrefixesAllMatch,
 	TestCreateListDrop, TestCreateRefusesBadTables, TestEnableDisableTruncate, TestNamespaces, TestEnsureTable,
-	TestTypedRows, TestPutManyReportsItsLastFailure, TestSaltedScanIsInOrder, TestDeletePrefix, TestTypedUpdateLosesNothing,
+	TestTypedRows, TestPutManyReportsItsLastFailure, TestBorrowedSaltedScanIsInOrder, TestDeletePrefix, TestTypedUpdateLosesNothing,
 	TestWriterKeepsEachRowsOrderWhileARegionMoves, TestDirectPutFollowsAFlushedDelete, TestWriterReportsEachFailureAndWritesTheRest,
 }
 

@@ -76,7 +76,7 @@ func TestPutManyReportsItsLastFailure(t *testing.T) {
 	equal(t, "the one that failed", slices.IndexFunc(results, func(r hbase.Result) bool { return r.Err != nil }), 5000)
 }
 
-func TestSaltedScanIsInOrder(t *testing.T) {
+func TestBorrowedSaltedScanIsInOrder(t *testing.T) {
 	salt, err := rowkey.NewSalt(5)
 	must(t, err)
 	table, keys := newTable(t, salt.SplitKeys()...), numbered(0, 200, 1)
@@ -92,7 +92,8 @@ func TestSaltedScanIsInOrder(t *testing.T) {
 		{hbase.Scan{Prefix: "000001", Start: keys[12], Reverse: true}, []string{keys[12], keys[11], keys[10]}},
 	} {
 		var got []string
-		for row, err := range salt.Scan(t.Context(), table, c.scan) {
+		for view, err := range table.Salted(salt).ScanBorrowed(t.Context(), c.scan) {
+			row := view.Clone()
 			must(t, errors.Join(err, checkFilled(row, row.Key)))
 			got = append(got, row.Key)
 		}

@@ -1,15 +1,9 @@
 package rowkey
 
 import (
-	"context"
 	"fmt"
-	"io"
-	"iter"
 
-	"github.com/remora-hbase/remora/driver"
 	"github.com/remora-hbase/remora/hbase"
-	"github.com/remora-hbase/remora/internal/cursor"
-	"github.com/remora-hbase/remora/internal/salted"
 )
 
 // A Salt spreads neighbouring keys over buckets, so that rising keys do not all
@@ -64,41 +58,4 @@ func (s Salt) SplitKeys() (keys []string) {
 		keys = append(keys, bucket(i))
 	}
 	return keys
-}
-
-// A Scanner is a *remora.Table.
-type Scanner interface {
-	Scan(context.Context, hbase.Scan) iter.Seq2[hbase.Row, error]
-}
-
-// Scan reads a range of unsalted keys from every bucket, and yields the rows in
-// order, with their salt stripped. It holds a scan open for each bucket. Filters
-// see the stored keys.
-//
-// remora.Table.Salted does this for every call, and opens the buckets at once.
-func (s Salt) Scan(ctx context.Context, table Scanner, scan hbase.Scan) iter.Seq2[hbase.Row, error] {
-	return func(yield func(hbase.Row, error) bool) {
-		// An iterator cannot be pulled from other goroutines if this one is locked to its thread.
-		merged, _ := salted.Merge(s, scan, false, func(scan hbase.Scan) (driver.Cursor, error) { // this never fails
-			next, stop := iter.Pull2(table.Scan(ctx, scan))
-			return pulled{next, stop}, nil
-		})
-		cursor.Drain(ctx, merged, yield)
-	}
-}
-
-// pulled is an iterator as a driver.Cursor.
-type pulled struct {
-	next func() (hbase.Row, error, bool)
-	stop func()
-}
-
-func (p pulled) Close() { p.stop() }
-
-func (p pulled) Next(context.Context) (hbase.Row, error) {
-	row, err, ok := p.next()
-	if !ok {
-		return row, io.EOF
-	}
-	return row, err
 }

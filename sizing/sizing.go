@@ -9,9 +9,8 @@ import (
 	"math"
 	"time"
 
-	"github.com/remora-hbase/remora/driver"
+	"github.com/remora-hbase/remora/internal/bulk"
 	"github.com/remora-hbase/remora/internal/record"
-	"github.com/remora-hbase/remora/writer"
 )
 
 // An Input describes the puts, and where they go. A zero field takes its default.
@@ -82,7 +81,7 @@ func (in Input) settle() (Input, error) {
 	within("the values' length", in.ValueBytes, 0, maxPut)
 	within("the family's length", in.FamilyBytes, 1, math.MaxInt8)
 	within("the qualifier's length", in.QualifierBytes, 1, maxPut)
-	within("the buffer's size", in.Buffer, 1, writer.MaxBufferSize)
+	within("the buffer's size", in.Buffer, 1, bulk.MaxBufferSize)
 	within("the number of writers", in.Writers, 1, 10_000_000)
 	within("the number of servers", in.Servers, 1, 100_000)
 	within("the number of handlers", in.Handlers, 1, 10_000)
@@ -113,9 +112,9 @@ func Of(in Input) (e Estimate, err error) {
 	}
 
 	e.Java = in.flush(e.JavaHeap, math.MaxInt, math.MaxInt)
-	e.Remora = in.flush(e.Wire, writer.DefaultMaxRows, min(max(driver.BulkBytes/e.Wire, 1), driver.BulkRows))
+	e.Remora = in.flush(e.Wire, bulk.DefaultMaxRows, min(max(bulk.Bytes/e.Wire, 1), bulk.Rows))
 	buffer := int64(in.Buffer)
-	e.ClientMemory, e.MemoryCap = buffer*int64(in.Writers), int64(writer.DefaultMaxMemory(in.Buffer))*int64(in.Writers)
+	e.ClientMemory, e.MemoryCap = buffer*int64(in.Writers), int64(bulk.DefaultMaxMemory(in.Buffer))*int64(in.Writers)
 	e.ServerMemory = buffer * int64(in.Handlers) * int64(in.Servers)
 	e.Unbuffered, e.Buffered = time.Duration(e.Remora.Puts)*in.RoundTrip, time.Duration(e.Remora.Requests)*in.RoundTrip
 	return e, nil

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sync/atomic"
 	"time"
 
 	"github.com/remora-hbase/remora"
@@ -26,7 +25,7 @@ type caller struct {
 	calls, scanners gauge.Gauge
 	retries         observe.Retries
 	// releasing counts the scanners that are being closed.
-	releasing atomic.Int32
+	releasing gauge.Gauge
 }
 
 // A call is a request, which may depend on the server's age, and what has befallen it.

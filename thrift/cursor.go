@@ -115,6 +115,9 @@ func (c *cursor) Next(ctx context.Context) (hbase.Row, error) {
 	return row, nil
 }
 
+// Lend implements driver.Cursor. Thrift's rows are already copies.
+func (*cursor) Lend() {}
+
 // fill takes in one page. A scanner whose socket closed between pages costs no attempt.
 func (c *cursor) fill(limit retry.Limit, call *call) error {
 	for {

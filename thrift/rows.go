@@ -6,8 +6,8 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/remora-hbase/remora/driver"
 	"github.com/remora-hbase/remora/hbase"
+	"github.com/remora-hbase/remora/internal/bulk"
 	"github.com/remora-hbase/remora/internal/retry"
 	"github.com/remora-hbase/remora/internal/wire"
 )
@@ -65,7 +65,7 @@ func (t *transport) Mutate(ctx context.Context, table string, m *hbase.Mutation)
 
 // MutateMany implements driver.Transport.
 func (t *transport) MutateMany(ctx context.Context, table string, ms []*hbase.Mutation) []hbase.Result {
-	results, errs, bulk := make([]hbase.Result, len(ms)), make([]error, len(ms)), driver.BulkOf(ctx)
+	results, errs, tally := make([]hbase.Result, len(ms)), make([]error, len(ms)), bulk.Of(ctx)
 	_, badName := wire.CanonicalTable(table)
 	t.inCalls(ctx, rowList{
 		table: table, errs: errs, writes: true,
@@ -78,8 +78,8 @@ func (t *transport) MutateMany(ctx context.Context, table string, ms []*hbase.Mu
 		},
 		together: func(i, j int) bool { return t.batches(ms[i], ms[j]) },
 		send: func(ctx context.Context, part []int) (err error) {
-			if bulk != nil {
-				bulk.Requests.Add(1)
+			if tally != nil {
+				tally.Requests.Add(1)
 			}
 			if len(part) > 1 {
 				return t.mutateMany(ctx, table, pick(ms, part))

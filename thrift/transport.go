@@ -113,7 +113,7 @@ func (t *transport) Warm(ctx context.Context, tables []string) error {
 	return nil
 }
 
-// State implements driver.Inspector.
+// State implements driver.Transport.
 func (t *transport) State() telemetry.State {
 	return telemetry.State{Calls: t.calls.Used(), Scanners: t.scanners.Used(), Retries: t.retries.Count(), Servers: t.pool.state()}
 }
@@ -124,9 +124,7 @@ const closeGrace = 500 * time.Millisecond
 
 // Close implements driver.Transport.
 func (t *transport) Close() {
-	for end := time.Now().Add(closeGrace); t.releasing.Load() > 0 && time.Now().Before(end); {
-		time.Sleep(time.Millisecond)
-	}
+	t.releasing.Drain(closeGrace)
 	t.pool.close()
 }
 

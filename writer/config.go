@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"time"
+
+	"github.com/remora-hbase/remora/internal/bulk"
 )
 
 // A Config describes a Writer. It must set either Journal or MemoryOnly. Any other
@@ -48,22 +50,12 @@ func (c Config) settle(clientBuffer int) (Config, error) {
 		return c, errors.New("set either Journal to a folder, or MemoryOnly to accept that a crash loses buffered writes")
 	case min(int64(c.BufferSize), int64(c.MaxRows), int64(c.MaxAge), int64(c.MaxMemory), c.MaxJournal) < 0:
 		return c, errors.New("BufferSize, MaxRows, MaxAge, MaxMemory and MaxJournal cannot be negative")
-	case c.BufferSize > MaxBufferSize:
-		return c, fmt.Errorf("BufferSize is %d, and the limit is %d", c.BufferSize, MaxBufferSize)
+	case c.BufferSize > bulk.MaxBufferSize:
+		return c, fmt.Errorf("BufferSize is %d, and the limit is %d", c.BufferSize, bulk.MaxBufferSize)
 	}
 	c.BufferSize = cmp.Or(c.BufferSize, clientBuffer)
-	c.MaxRows, c.MaxAge = cmp.Or(c.MaxRows, DefaultMaxRows), cmp.Or(c.MaxAge, DefaultMaxAge)
-	c.MaxMemory, c.MaxJournal = cmp.Or(c.MaxMemory, DefaultMaxMemory(c.BufferSize)), cmp.Or(c.MaxJournal, 1<<30)
+	c.MaxRows, c.MaxAge = cmp.Or(c.MaxRows, bulk.DefaultMaxRows), cmp.Or(c.MaxAge, bulk.DefaultMaxAge)
+	c.MaxMemory, c.MaxJournal = cmp.Or(c.MaxMemory, bulk.DefaultMaxMemory(c.BufferSize)), cmp.Or(c.MaxJournal, 1<<30)
 	c.MaxSkew = cmp.Or(c.MaxSkew, 5*time.Second)
 	return c, nil
 }
-
-// The defaults and limits that package sizing shares.
-const (
-	DefaultMaxRows = 100_000
-	DefaultMaxAge  = time.Second
-	MaxBufferSize  = 1<<31 - 1
-)
-
-// DefaultMaxMemory returns the default of Config.MaxMemory for a buffer size.
-func DefaultMaxMemory(bufferSize int) int { return max(8*bufferSize, 16<<20) }

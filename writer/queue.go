@@ -3,7 +3,7 @@ package writer
 import (
 	"slices"
 
-	"github.com/remora-hbase/remora/driver"
+	"github.com/remora-hbase/remora/internal/bulk"
 	"github.com/remora-hbase/remora/internal/journal"
 	"github.com/remora-hbase/remora/internal/record"
 	"github.com/remora-hbase/remora/internal/spare"
@@ -69,7 +69,7 @@ func (w *Writer) enqueue(q *queue, payload []byte, it item, size int) {
 	if n := len(q.batches); n > 0 {
 		b = q.batches[n-1]
 	}
-	if b == nil || b.sending || len(b.items) == driver.BulkRows || b.size+size > driver.BulkBytes {
+	if b == nil || b.sending || len(b.items) == bulk.Rows || b.size+size > bulk.Bytes {
 		b = &batch{queue: q, contents: contentsPool.Get()}
 		q.batches = append(q.batches, b)
 	}
@@ -120,7 +120,7 @@ func (w *Writer) finish(b *batch) {
 	}
 	q.batches = slices.DeleteFunc(q.batches, func(other *batch) bool { return other == b })
 	q.sending, q.held, w.stats.BytesHeld = q.sending-1, q.held-held, w.stats.BytesHeld-held
-	if cap(b.records) <= 2*driver.BulkBytes {
+	if cap(b.records) <= 2*bulk.Bytes {
 		clear(b.items)
 		b.records, b.items = b.records[:0], b.items[:0]
 		contentsPool.Put(b.contents)

@@ -74,7 +74,7 @@ func (w *Writer) send(b *batch) {
 			return
 		}
 		retry.Within(w.ctx, retryPause).Wait(nil)
-		w.bulk.Retries.Add(int64(len(todo)))
+		w.tally.Retries.Add(int64(len(todo)))
 	}
 }
 

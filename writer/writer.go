@@ -15,6 +15,7 @@ import (
 	"github.com/remora-hbase/remora"
 	"github.com/remora-hbase/remora/driver"
 	"github.com/remora-hbase/remora/hbase"
+	"github.com/remora-hbase/remora/internal/bulk"
 	"github.com/remora-hbase/remora/internal/journal"
 	"github.com/remora-hbase/remora/internal/wire"
 )
@@ -27,7 +28,7 @@ type Writer struct {
 	maxCell   int
 	journal   *journal.Journal // nil for MemoryOnly
 	seed      maphash.Seed
-	bulk      driver.Bulk
+	tally     bulk.Tally
 
 	// ctx is the senders', and ends with Close.
 	ctx       context.Context
@@ -86,7 +87,7 @@ func Open(ctx context.Context, client *remora.Client, table string, cfg Config) 
 			return nil, err
 		}
 	}
-	w.ctx, w.cancel = context.WithCancel(driver.WithBulk(context.Background(), &w.bulk))
+	w.ctx, w.cancel = context.WithCancel(bulk.With(context.Background(), &w.tally))
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.timer = time.AfterFunc(w.cfg.MaxAge, func() {
@@ -121,7 +122,7 @@ func (w *Writer) Stats() Stats {
 	s := w.stats
 	w.mu.Unlock()
 	s.Pending = s.Added + s.Replayed - s.Written - s.Failed
-	s.Requests, s.Retries = w.bulk.Requests.Load(), w.bulk.Retries.Load()
+	s.Requests, s.Retries = w.tally.Requests.Load(), w.tally.Retries.Load()
 	if w.journal != nil {
 		s.JournalBytes = w.journal.Size()
 	}

@@ -112,8 +112,7 @@ not numbers.`,
 	flags.StringVar(&a.site, "site", a.site, "an hbase-site.xml `FILE`")
 	flags.DurationVar(&a.timeout, "timeout", a.timeout, "the limit for the command, or in a scan for each wait (default 30s)")
 	flags.Var(&a.format, "format", "the output `FORMAT`: table, json, jsonl, csv or tsv")
-	root.AddCommand(a.serverCommands()...)
-	root.AddCommand(a.benchCommand(), a.timeoutsCommand(), a.sizeCommand(), a.journalCommand(), a.versionCommand())
+	root.AddCommand(a.devCommand(), a.gatewayCommand(), a.benchCommand(), a.timeoutsCommand(), a.sizeCommand(), a.journalCommand(), a.versionCommand())
 	if a.session == nil {
 		root.AddCommand(a.shellCommand())
 	} else {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/remora-hbase/remora/admin"
 	"github.com/remora-hbase/remora/hbase"
+	"github.com/remora-hbase/remora/internal/plural"
 )
 
 func addYesFlag(cmd *cobra.Command) {
@@ -108,7 +109,7 @@ func describeContents(ctx context.Context, admin *admin.Admin, table string) (st
 	found := "Its families are " + strings.Join(familyNames(schema), ", ")
 	// A table that is broken can still be dropped.
 	if regions, err := admin.Regions(ctx, table); err == nil {
-		found += ", in " + counted(int64(len(regions)), "region")
+		found += ", in " + plural.Of(len(regions), "region")
 		loads, _ := regionLoads(ctx, admin)
 		var size int64
 		for _, r := range regions {
@@ -132,11 +133,4 @@ func describeSnapshot(ctx context.Context, admin *admin.Admin, name string) (str
 		}
 	}
 	return "", fmt.Errorf("%s: %w", name, hbase.ErrSnapshotNotFound)
-}
-
-func counted(n int64, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
 }

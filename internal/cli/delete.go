@@ -9,6 +9,7 @@ import (
 
 	"github.com/remora-hbase/remora"
 	"github.com/remora-hbase/remora/hbase"
+	"github.com/remora-hbase/remora/internal/plural"
 )
 
 func (a *app) deleteCommand() *cobra.Command {
@@ -78,7 +79,7 @@ func (a *app) deletePrefix(cmd *cobra.Command, form *layout, table, prefix strin
 			rows, err = a.count(ctx, form.table(client, table), scan)
 			return err
 		})
-		return "That is " + counted(rows, "row") + ".", err
+		return "That is " + plural.Of(rows, "row") + ".", err
 	}
 	if dryRun {
 		if _, err := count(); err != nil {
@@ -94,7 +95,7 @@ func (a *app) deletePrefix(cmd *cobra.Command, form *layout, table, prefix strin
 		scan.Progress = bar.scanned
 		rows, err := form.table(client, table).DeleteRows(ctx, scan)
 		if bar.stop(); err != nil && rows > 0 {
-			return fmt.Errorf("the delete stopped after %s, and can be run again: %w", counted(rows, "row"), err)
+			return fmt.Errorf("the delete stopped after %s, and can be run again: %w", plural.Of(rows, "row"), err)
 		} else if err != nil {
 			return err
 		}

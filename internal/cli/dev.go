@@ -11,11 +11,6 @@ import (
 	"github.com/remora-hbase/remora/internal/server"
 )
 
-// serverCommands returns the commands that serve until they are interrupted.
-func (a *app) serverCommands() []*cobra.Command {
-	return []*cobra.Command{a.devCommand(), a.gatewayCommand()}
-}
-
 func (a *app) devCommand() *cobra.Command {
 	var (
 		cfg    server.Config

@@ -12,6 +12,7 @@ import (
 	"github.com/remora-hbase/remora"
 	"github.com/remora-hbase/remora/internal/bytetext"
 	"github.com/remora-hbase/remora/internal/doctor"
+	"github.com/remora-hbase/remora/internal/plural"
 )
 
 func (a *app) doctorCommand() *cobra.Command {
@@ -48,7 +49,7 @@ Each step has 5s, or --timeout. The exit status is 1 if any fails.`,
 			if err := p.finish(cmd.Context().Err()); err != nil || failed == 0 {
 				return err
 			}
-			return fmt.Errorf("%s failed", counted(failed, "check"))
+			return fmt.Errorf("%s failed", plural.Of(failed, "check"))
 		},
 	}
 }

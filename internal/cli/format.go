@@ -158,3 +158,11 @@ func (a *app) newSinglePrinter(header ...string) *printer {
 	}
 	return p
 }
+
+func byteSize[T int | int64](n T) string {
+	size, unit := float64(n), 0
+	for ; size >= 1024 && unit < 4; unit++ {
+		size /= 1024
+	}
+	return fmt.Sprintf("%.4g %s", size, [...]string{"B", "KiB", "MiB", "GiB", "TiB"}[unit])
+}

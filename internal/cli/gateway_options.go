@@ -93,12 +93,10 @@ func (o *gatewayOptions) parse(cmd *cobra.Command, args []string) (help bool, _ 
 }
 
 // settle fills in what the flags leave unsaid from the site file, if there is one.
-func (o *gatewayOptions) settle(cmd *cobra.Command, sitePath string) (err error) {
-	site := new(siteconf.Site)
-	if sitePath = cmp.Or(sitePath, os.Getenv("HBASE_CONF_DIR")); sitePath != "" {
-		if site, err = siteconf.Load(sitePath); err != nil {
-			return err
-		}
+func (o *gatewayOptions) settle(cmd *cobra.Command, sitePath string) error {
+	site, err := siteconf.Find(sitePath)
+	if err != nil {
+		return err
 	}
 	var faults []error
 	get := func(key string) string {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"strconv"
+	"time"
 
 	"github.com/remora-hbase/remora/internal/bytetext"
 )
@@ -61,4 +62,8 @@ func (p *printer) item(fields []field) {
 	} else {
 		p.record(texts...)
 	}
+}
+
+func millisField(name string, d time.Duration) field {
+	return field{name, strconv.FormatFloat(float64(d.Microseconds())/1000, 'f', -1, 64), true}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/remora-hbase/remora"
 	"github.com/remora-hbase/remora/admin"
 	"github.com/remora-hbase/remora/hbase"
+	"github.com/remora-hbase/remora/internal/wire"
 )
 
 func (a *app) statusCommand() *cobra.Command {
@@ -69,7 +70,7 @@ func (a *app) splitCommand() *cobra.Command {
 	return a.regionCommand("split TABLE KEY", "Start a new region at a key",
 		func(ctx context.Context, admin *admin.Admin, region hbase.Region, args []string) error {
 			if args[1] == "" {
-				return invalid("KEY is empty")
+				return wire.Invalid("KEY is empty")
 			}
 			return admin.SplitRegion(ctx, region, args[1])
 		})

@@ -16,11 +16,10 @@ import (
 	"github.com/remora-hbase/remora/admin"
 	"github.com/remora-hbase/remora/hbase"
 	"github.com/remora-hbase/remora/internal/bytetext"
+	"github.com/remora-hbase/remora/internal/wire"
 )
 
 const setUsage = "set `[FAMILY:]KEY=VALUE` of a family or the table, or with no value unset it; can be repeated"
-
-func invalid(why string) error { return fmt.Errorf("%w: %s", hbase.ErrInvalid, why) }
 
 // applySettings carries out the values of --set.
 func applySettings(schema *hbase.TableSchema, settings []string) error {
@@ -32,7 +31,7 @@ func applySettings(schema *hbase.TableSchema, settings []string) error {
 		}
 		words, err := parseAll([]string{family, key, value})
 		if err != nil || !ok || key == "" {
-			return invalid(fmt.Sprintf("--set '%.100s' is not [FAMILY:]KEY=VALUE", setting))
+			return wire.Invalid(fmt.Sprintf("--set '%.100s' is not [FAMILY:]KEY=VALUE", setting))
 		}
 		// HBase would store a key in the wrong case, and ignore it.
 		if family, key, value = words[0], words[1], words[2]; !strings.ContainsAny(key, ".$") {
@@ -40,7 +39,7 @@ func applySettings(schema *hbase.TableSchema, settings []string) error {
 		}
 		switch f := schema.Family(family); {
 		case !inFamily && slices.Contains(familyKeys, key):
-			return invalid(fmt.Sprintf("%s is a family's setting; write FAMILY:%s", key, setting))
+			return wire.Invalid(fmt.Sprintf("%s is a family's setting; write FAMILY:%s", key, setting))
 		case !inFamily:
 			schema.Set(key, value)
 		case f == nil:

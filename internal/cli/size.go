@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/remora-hbase/remora"
+	"github.com/remora-hbase/remora/internal/bulk"
 	"github.com/remora-hbase/remora/sizing"
-	"github.com/remora-hbase/remora/writer"
 )
 
 func (a *app) sizeCommand() *cobra.Command {
@@ -68,10 +68,6 @@ func (a *app) sizeCommand() *cobra.Command {
 	return cmd
 }
 
-func millisField(name string, d time.Duration) field {
-	return field{name, strconv.FormatFloat(float64(d.Microseconds())/1000, 'f', -1, 64), true}
-}
-
 func sizeFields(in sizing.Input, e sizing.Estimate) []field {
 	fields := []field{
 		numberField("java_heap_bytes", e.JavaHeap), numberField("held_bytes", e.Held), numberField("wire_bytes", e.Wire),
@@ -86,14 +82,6 @@ func sizeFields(in sizing.Input, e sizing.Estimate) []field {
 	}
 	return append(fields, millisField("java_flush_interval_ms", e.Java.Interval), millisField("flush_interval_ms", e.Remora.Interval),
 		numberField("java_buffer_for_interval_bytes", e.Java.BufferFor), numberField("buffer_for_interval_bytes", e.Remora.BufferFor))
-}
-
-func byteSize[T int | int64](n T) string {
-	size, unit := float64(n), 0
-	for ; size >= 1024 && unit < 4; unit++ {
-		size /= 1024
-	}
-	return fmt.Sprintf("%.4g %s", size, [...]string{"B", "KiB", "MiB", "GiB", "TiB"}[unit])
 }
 
 func (a *app) explainSize(in sizing.Input, e sizing.Estimate) error {
@@ -115,8 +103,8 @@ func (a *app) explainSize(in sizing.Input, e sizing.Estimate) error {
 	} else {
 		fmt.Fprintf(p.out, "Round trips: %v for a flush, in place of %v for its puts one by one.\n", e.Buffered, e.Unbuffered)
 	}
-	if e.Remora.Interval > writer.DefaultMaxAge {
-		fmt.Fprintf(p.out, "At this rate Remora flushes by age first, every %v, unless MaxAge is raised.\n", writer.DefaultMaxAge)
+	if e.Remora.Interval > bulk.DefaultMaxAge {
+		fmt.Fprintf(p.out, "At this rate Remora flushes by age first, every %v, unless MaxAge is raised.\n", bulk.DefaultMaxAge)
 	}
 	return p.finish(nil)
 }

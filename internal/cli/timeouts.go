@@ -50,9 +50,12 @@ configuration, and name its traps. It needs no cluster.`,
 }
 
 func (a *app) timeline(cmd *cobra.Command, client string, overrides map[string]string) (*timeline.Report, error) {
-	site := cmp.Or(a.site, os.Getenv("HBASE_CONF_DIR"))
+	site, err := siteconf.Find(a.site)
+	if err != nil {
+		return nil, err
+	}
 	if client == "remora" {
-		return a.remoraTimeline(cmd, site, overrides)
+		return a.remoraTimeline(cmd, site.Path, overrides)
 	}
 	for _, release := range []timeline.Release{timeline.Java096, timeline.Java1, timeline.Java2} {
 		if client == release.String() {
@@ -92,13 +95,7 @@ func (a *app) remoraTimeline(cmd *cobra.Command, site string, overrides map[stri
 	return report, err
 }
 
-func javaTimeline(release timeline.Release, path string, overrides map[string]string) (_ *timeline.Report, err error) {
-	site := new(siteconf.Site)
-	if path != "" {
-		if site, err = siteconf.Load(path); err != nil {
-			return nil, err
-		}
-	}
+func javaTimeline(release timeline.Release, site *siteconf.Site, overrides map[string]string) (*timeline.Report, error) {
 	unread := maps.Clone(overrides)
 	report, err := timeline.Java(release, func(key string) (string, error) {
 		if delete(unread, key); overrides[key] != "" {

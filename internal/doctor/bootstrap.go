@@ -49,17 +49,14 @@ func (e *exam) withZooKeeper(ctx context.Context, addr string, use func(*zk.Sess
 	if err != nil {
 		return err
 	}
-	defer conn.Close()
-	defer context.AfterFunc(ctx, func() { conn.Close() })()
-	session, err := zk.Open(conn, e.Patience)
+	err = zk.Visit(ctx, conn, e.Patience, func(s *zk.Session) error {
+		use(s)
+		return nil
+	})
 	if err != nil && ctx.Err() != nil {
 		return fmt.Errorf("no answer in %v", e.Patience)
-	} else if err != nil {
-		return err
 	}
-	defer session.Close()
-	use(session)
-	return nil
+	return err
 }
 
 func (e *exam) greetZooKeeper(ctx context.Context, addr string) Finding {

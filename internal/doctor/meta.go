@@ -13,6 +13,7 @@ import (
 	"github.com/remora-hbase/remora/internal/bytetext"
 	"github.com/remora-hbase/remora/internal/locate"
 	"github.com/remora-hbase/remora/internal/pb"
+	"github.com/remora-hbase/remora/internal/plural"
 	"github.com/remora-hbase/remora/internal/prefix"
 	"github.com/remora-hbase/remora/internal/retry"
 	"github.com/remora-hbase/remora/internal/wire"
@@ -159,7 +160,7 @@ func judge(tables []*table) Finding {
 	case len(closed) > 0:
 		return failed(some(closed), "look for regions in transition on the master's page, and run assign 'REGION' in HBase's shell once the cause is mended.")
 	}
-	return passed(fmt.Sprintf("%s of %s, with no hole or overlap", counted(regions, "region"), counted(len(tables), "table")))
+	return passed(fmt.Sprintf("%s of %s, with no hole or overlap", plural.Of(regions, "region"), plural.Of(len(tables), "table")))
 }
 
 // faults lists the ranges of keys that have no region, or several.

@@ -10,13 +10,14 @@ import (
 	"time"
 
 	"github.com/remora-hbase/remora/hbase"
+	"github.com/remora-hbase/remora/internal/plural"
 	"github.com/remora-hbase/remora/internal/skew"
 )
 
 func (e *exam) askMaster(ctx context.Context) (f Finding) {
 	var err error
 	if e.status, err = e.client.Transport().Status(ctx); err == nil {
-		f = passed(fmt.Sprintf("HBase %s, with %s", e.status.Version, counted(len(e.status.Servers), "region server")))
+		f = passed(fmt.Sprintf("HBase %s, with %s", e.status.Version, plural.Of(len(e.status.Servers), "region server")))
 		if f.Target = e.status.Master; len(e.status.DeadServers) > 0 {
 			f.Verdict, f.Fix = Warning, "restart the dead servers, unless they were retired."
 			f.Detail += "; dead: " + some(e.status.DeadServers)
@@ -67,7 +68,7 @@ func (e *exam) checkServers() {
 			}
 			return f
 		}
-		return passed("it answers, and holds " + counted(len(regions), "region"))
+		return passed("it answers, and holds " + plural.Of(len(regions), "region"))
 	}, func(f Finding) { e.tell(f) })
 }
 

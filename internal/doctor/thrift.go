@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+
+	"github.com/remora-hbase/remora/internal/plural"
 )
 
 // examineThrift checks what can be seen from outside the Thrift servers.
@@ -50,7 +52,7 @@ func (e *exam) askThrift(ctx context.Context, addr string) Finding {
 		defer client.Close()
 		var names []string
 		if names, err = client.Transport().ListTables(ctx); err == nil {
-			return passed("it lists " + counted(len(names), "table"))
+			return passed("it lists " + plural.Of(len(names), "table"))
 		}
 	}
 	want := map[bool]portKind{false: thriftPort, true: framedThriftPort}[cfg.Thrift.Framed]

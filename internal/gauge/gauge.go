@@ -4,6 +4,7 @@ package gauge
 import (
 	"fmt"
 	"sync/atomic"
+	"time"
 
 	"github.com/remora-hbase/remora/hbase"
 )
@@ -36,3 +37,10 @@ func (g *Gauge) Add(n int) { g.used.Add(int64(n)) }
 
 // Used returns the count.
 func (g *Gauge) Used() int { return int(g.used.Load()) }
+
+// Drain waits until nothing is in use, for at most a short while.
+func (g *Gauge) Drain(most time.Duration) {
+	for end := time.Now().Add(most); g.Used() > 0 && time.Now().Before(end); {
+		time.Sleep(time.Millisecond)
+	}
+}

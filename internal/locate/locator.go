@@ -200,3 +200,11 @@ func (t *Table) join(p Probe, refresh bool) (lookup *shared[*Location], mine boo
 	})
 	return t.lookups[g], true
 }
+
+// Known returns what the cache holds for a probe, however stale, or nil.
+func (t *Table) Known(p Probe) *Location {
+	if l := t.regions.Load().nearest(p); l.covers(p) {
+		return l
+	}
+	return nil
+}

@@ -178,7 +178,7 @@ func (t *Table) learn(entries []entry, p Probe) *Location {
 			t.end(w)
 		}
 	}
-	if l := known.nearest(p); l.covers(p) && slices.Contains(fresh, l) {
+	if l := t.Known(p); slices.Contains(fresh, l) {
 		return l
 	}
 	return nil

@@ -123,9 +123,8 @@ func ParseRegion(table string, row hbase.Row) (hbase.Region, bool, error) {
 	if e.idle {
 		e.addr = ""
 	}
-	name := strings.TrimSuffix(e.name, ".")
 	return hbase.Region{
-		Table: table, Name: e.name, EncodedName: name[strings.LastIndexByte(name, '.')+1:],
+		Table: table, Name: e.name, EncodedName: wire.EncodedName(e.name),
 		ID: e.id, Start: e.start, End: e.end, Server: e.addr,
 	}, ok, err
 }

@@ -87,14 +87,6 @@ func (t *Table) end(w *Watch) {
 	close(w.Moved)
 }
 
-// Known returns what the cache holds for a probe, however stale, or nil.
-func (t *Table) Known(p Probe) *Location {
-	if l := t.regions.Load().nearest(p); l.covers(p) {
-		return l
-	}
-	return nil
-}
-
 func (t *Table) watched(l *Location) bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()

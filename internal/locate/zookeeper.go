@@ -27,14 +27,10 @@ func ZooKeeper(pool *rpc.Pool, timeout time.Duration, quorum []string, parent st
 		if err != nil {
 			return "", err
 		}
-		defer conn.Close()
-		defer context.AfterFunc(ctx, func() { conn.Close() })()
-
-		session, err := zk.Open(conn, timeout)
-		if err == nil {
-			found, err = read(session)
-			session.Close()
-		}
+		err = zk.Visit(ctx, conn, timeout, func(s *zk.Session) (err error) {
+			found, err = read(s)
+			return err
+		})
 		if err != nil && ctx.Err() != nil {
 			err = retry.ErrNoAnswer
 		}

@@ -119,8 +119,6 @@ type counted struct {
 	scans *gauge.Gauge
 }
 
-func (c *counted) Lend() { driver.Borrow(c.Cursor) }
-
 func (c *counted) Close() {
 	if c.Cursor.Close(); c.scans != nil {
 		c.scans.Add(-1)

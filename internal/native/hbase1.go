@@ -43,7 +43,7 @@ func (t *Transport) tableState1(ctx context.Context, name *pb.TableName) (state 
 
 func (t *Transport) modifyTable1(ctx context.Context, req *pb.ModifyTableRequest) error {
 	b := t.start(ctx)
-	if err := t.tell(&b, "ModifyTable", req, new(pb.CreateTableResponse)); err != nil {
+	if err := t.tell(&b, "ModifyTable", req, nil); err != nil {
 		return err
 	}
 	return poll(&b, "the reopening of the table's regions", func() (bool, error) {
@@ -55,7 +55,7 @@ func (t *Transport) modifyTable1(ctx context.Context, req *pb.ModifyTableRequest
 
 func (t *Transport) restoreSnapshot1(ctx context.Context, req *pb.RestoreSnapshotRequest, table *pb.TableName) error {
 	b, req := t.start(ctx), &pb.RestoreSnapshotRequest{Snapshot: req.GetSnapshot()}
-	if err := t.tell(&b, "RestoreSnapshot", req, new(pb.CreateTableResponse)); err != nil {
+	if err := t.tell(&b, "RestoreSnapshot", req, nil); err != nil {
 		return err
 	}
 	return poll(&b, "the restore", func() (bool, error) {
@@ -132,7 +132,7 @@ func (t *Transport) splitRegion1(ctx context.Context, table *pb.TableName, regio
 		if now[0].Server == "" {
 			return errors.New("the region is not open")
 		}
-		if err := t.pool.Server(now[0].Server).Invoke(limit, rpc.Admin, "SplitRegion", req, new(pb.CreateTableResponse)); err != nil {
+		if err := t.pool.Server(now[0].Server).Invoke(limit, rpc.Admin, "SplitRegion", req, nil); err != nil {
 			return withOutcome(err, !retry.Classify(err).Refused)
 		}
 		return nil
@@ -150,6 +150,6 @@ func (t *Transport) mergeRegions1(ctx context.Context, table *pb.TableName, regi
 	}
 	req := &pb.DispatchMergingRegionsRequest{RegionA: encodedName(low), RegionB: encodedName(high)}
 	return t.insist(ctx, table, regions, func(b *retry.Budget, _ []hbase.Region) error {
-		return t.tell(b, "DispatchMergingRegions", req, new(pb.CreateTableResponse))
+		return t.tell(b, "DispatchMergingRegions", req, nil)
 	}, func(now hbase.Region) bool { return now.Start == low.Start && now.End == high.End && now.Server != "" })
 }

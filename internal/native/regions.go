@@ -88,7 +88,7 @@ func (t *Transport) MoveRegion(ctx context.Context, region hbase.Region, server 
 			req.DestServerName = status.GetLiveServers()[i].GetServer()
 		}
 		move := func(b *retry.Budget, _ []hbase.Region) error {
-			return t.tell(b, "MoveRegion", req, new(pb.CreateTableResponse))
+			return t.tell(b, "MoveRegion", req, nil)
 		}
 		moved := func(now hbase.Region) bool {
 			return now.Name == region.Name && now.Server != "" && (now.Server == server || server == "" && now.Server != region.Server)

@@ -3,8 +3,8 @@ package native
 import (
 	"context"
 
-	"github.com/remora-hbase/remora/driver"
 	"github.com/remora-hbase/remora/hbase"
+	"github.com/remora-hbase/remora/internal/bulk"
 	"github.com/remora-hbase/remora/internal/retry"
 	"github.com/remora-hbase/remora/internal/wire"
 )
@@ -44,11 +44,11 @@ func (t *Transport) Mutate(ctx context.Context, table string, m *hbase.Mutation)
 // MutateMany implements driver.Transport.
 func (t *Transport) MutateMany(ctx context.Context, table string, ms []*hbase.Mutation) []hbase.Result {
 	results := make([]hbase.Result, len(ms))
-	t.mutate(ctx, driver.BulkOf(ctx), table, ms, results)
+	t.mutate(ctx, bulk.Of(ctx), table, ms, results)
 	return results
 }
 
-func (t *Transport) mutate(ctx context.Context, bulk *driver.Bulk, table string, ms []*hbase.Mutation, results []hbase.Result) {
+func (t *Transport) mutate(ctx context.Context, tally *bulk.Tally, table string, ms []*hbase.Mutation, results []hbase.Result) {
 	var lacking error
 	if need, ok := needs(nil, ms); ok {
 		var cancel context.CancelFunc
@@ -57,7 +57,7 @@ func (t *Transport) mutate(ctx context.Context, bulk *driver.Bulk, table string,
 		lacking = t.require(ctx, need)
 	}
 	first := t.newNonces(len(ms))
-	t.run(ctx, t.cfg.Attempt.Write, bulk, table, len(ms),
+	t.run(ctx, t.cfg.Attempt.Write, tally, table, len(ms),
 		func(i int, a *wire.Action) (string, error) {
 			if _, ok := needs(nil, ms[i:i+1]); ok && lacking != nil {
 				return "", lacking

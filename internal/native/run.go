@@ -5,7 +5,7 @@ import (
 	"errors"
 	"time"
 
-	"github.com/remora-hbase/remora/driver"
+	"github.com/remora-hbase/remora/internal/bulk"
 	"github.com/remora-hbase/remora/internal/locate"
 	"github.com/remora-hbase/remora/internal/retry"
 	"github.com/remora-hbase/remora/internal/rpc"
@@ -72,11 +72,11 @@ func (r *runner) failure(err error) *wire.Outcome {
 //
 // A waiting caller's stack should fit in 4 KiB, so the functions on the way to the wait keep
 // large values out of their frames.
-func (t *Transport) run(ctx context.Context, attempt time.Duration, bulk *driver.Bulk, table string, n int,
+func (t *Transport) run(ctx context.Context, attempt time.Duration, tally *bulk.Tally, table string, n int,
 	encode func(i int, a *wire.Action) (string, error), finish func(i int, o *wire.Outcome),
 ) {
 	pool := &t.singleRunners
-	if n > 1 || bulk != nil {
+	if n > 1 || tally != nil {
 		pool = &t.batchRunners
 	}
 	r := pool.Get()
@@ -84,8 +84,8 @@ func (t *Transport) run(ctx context.Context, attempt time.Duration, bulk *driver
 		r.items = append(r.items, item{index: i})
 	}
 
-	if r.budget, r.group.Requests = t.cfg.Retry.Start(ctx, attempt), nil; bulk != nil {
-		r.group.Requests = &bulk.Requests
+	if r.budget, r.group.Requests = t.cfg.Retry.Start(ctx, attempt), nil; tally != nil {
+		r.group.Requests = &tally.Requests
 	}
 	var err error
 	if r.table, err = t.locator.Table(table); err == nil {
@@ -97,8 +97,8 @@ func (t *Transport) run(ctx context.Context, attempt time.Duration, bulk *driver
 		}
 	} else {
 		for r.round(encode, finish); len(r.items) > 0 && r.losses.backoff(&r.budget, r.table); {
-			if bulk != nil {
-				bulk.Retries.Add(int64(len(r.items)))
+			if tally != nil {
+				tally.Retries.Add(int64(len(r.items)))
 			}
 			r.round(encode, finish)
 		}

@@ -68,7 +68,7 @@ func (t *Transport) DeleteSnapshot(ctx context.Context, name string) error {
 	req, err := t.snapshotRequest(name, nil)
 	if err == nil {
 		b := t.start(ctx)
-		err = t.tell(&b, "DeleteSnapshot", req, new(pb.CreateTableResponse))
+		err = t.tell(&b, "DeleteSnapshot", req, nil)
 	}
 	if errors.Is(err, hbase.ErrSnapshotNotFound) && errors.Is(err, hbase.ErrOutcomeUnknown) {
 		return nil // an attempt whose reply was lost has deleted it

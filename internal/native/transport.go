@@ -56,7 +56,7 @@ type Transport struct {
 	// version is the master's version, once it is known.
 	version atomic.Pointer[version]
 	// releasing counts the scanners that are being closed in the background.
-	releasing atomic.Int32
+	releasing gauge.Gauge
 	retries   observe.Retries
 }
 
@@ -94,7 +94,7 @@ func (t *Transport) checkHandshake(ctx context.Context, addr string) error {
 	return nil
 }
 
-// State implements driver.Inspector.
+// State implements driver.Transport.
 func (t *Transport) State() telemetry.State {
 	state := t.pool.State()
 	state.Retries, state.Tables = t.retries.Count(), t.locator.Tables()
@@ -131,9 +131,7 @@ const closeGrace = 500 * time.Millisecond
 
 // Close implements driver.Transport.
 func (t *Transport) Close() {
-	for end := time.Now().Add(closeGrace); t.releasing.Load() > 0 && time.Now().Before(end); {
-		time.Sleep(time.Millisecond)
-	}
+	t.releasing.Drain(closeGrace)
 	t.pool.Close()
 }
 

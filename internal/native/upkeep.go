@@ -32,7 +32,7 @@ func (t *Transport) Compact(ctx context.Context, table string, major bool) error
 	return t.eachRegion(ctx, "compact", table, func(ctx context.Context, call regionCall) error {
 		if err := call("CompactRegion", func(r *pb.RegionSpecifier) proto.Message {
 			return &pb.CompactRegionRequest{Region: r, Major: &major}
-		}, new(pb.CreateTableResponse)); err != nil {
+		}, nil); err != nil {
 			return err
 		}
 		b := t.start(ctx)

@@ -55,7 +55,7 @@ func (c *cursor) Next(ctx context.Context) (hbase.Row, error) {
 	return row, err
 }
 
-func (c *cursor) Lend() { driver.Borrow(c.inner) }
+func (c *cursor) Lend() { c.inner.Lend() }
 
 func (c *cursor) finish(err error) {
 	if c.end != nil {

@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 
-	"github.com/remora-hbase/remora/driver"
 	"github.com/remora-hbase/remora/hbase"
+	"github.com/remora-hbase/remora/internal/bulk"
 	"github.com/remora-hbase/remora/internal/spare"
 )
 
@@ -101,7 +101,7 @@ func (b *batch) chain(ms []*hbase.Mutation) {
 // recycle drops a batch that is huge, or has room for far more than it held: clearing
 // that would cost more than a small call.
 func (b *batch) recycle() {
-	if len(b.ms) <= 2*driver.BulkRows && cap(b.next) <= 16*len(b.ms)+64 {
+	if len(b.ms) <= 2*bulk.Rows && cap(b.next) <= 16*len(b.ms)+64 {
 		clear(b.last)
 		clear(b.wave[:cap(b.wave)])
 		b.ms = nil

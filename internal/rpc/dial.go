@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net"
 	"time"
 
@@ -221,27 +220,4 @@ func (o *opening) confirm(codec driver.Codec) error {
 	o.confirmed = true
 	l.server.served.Store(true)
 	return nil
-}
-
-// A heeded socket tells the pool's monitor that bytes have come.
-type heeded struct {
-	net.Conn
-	conn *conn
-}
-
-func (h *heeded) Read(b []byte) (int, error) {
-	n, err := h.Conn.Read(b)
-	if n > 0 {
-		h.conn.hear()
-	}
-	return n, err
-}
-
-// hungUp is the cause when the server closes a socket. It does not wrap io.EOF: a caller
-// must never take it for the end of a scan.
-func hungUp(err error) error {
-	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-		return errHungUp
-	}
-	return err
 }

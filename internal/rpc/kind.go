@@ -1,7 +1,7 @@
 package rpc
 
 import (
-	"github.com/remora-hbase/remora/driver"
+	"github.com/remora-hbase/remora/internal/bulk"
 	"github.com/remora-hbase/remora/internal/wire"
 )
 
@@ -36,7 +36,7 @@ var kinds = [lanes]kind{
 	// Each increment in a Multi waits for its own sync of the log.
 	loneLane: {maxActions: 32, maxBytes: 1 << 20},
 	// An action's size counts more than its cells.
-	bulkLane: {maxActions: driver.BulkRows, maxBytes: 3 * driver.BulkBytes, whole: true},
+	bulkLane: {maxActions: bulk.Rows, maxBytes: 3 * bulk.Bytes, whole: true},
 }
 
 func (g *Group) laneFor(a *wire.Action) int {

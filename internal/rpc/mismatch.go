@@ -3,6 +3,7 @@ package rpc
 import (
 	"errors"
 	"fmt"
+	"io"
 	"strings"
 
 	"github.com/remora-hbase/remora/hbase"
@@ -39,4 +40,13 @@ func diagnose(err error) error {
 // cannotDecode reports whether a server failed before it had read a request's cells.
 func cannotDecode(e *hbase.ServerError) bool {
 	return strings.Contains(e.Message, "unable to read call parameter")
+}
+
+// hungUp is the cause when the server closes a socket. It does not wrap io.EOF: a caller
+// must never take it for the end of a scan.
+func hungUp(err error) error {
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		return errHungUp
+	}
+	return err
 }

@@ -75,10 +75,8 @@ func (c *conn) askLogin(ctx context.Context, secure TLSFunc) login {
 	if o.connect() != nil {
 		return unknownLogin
 	}
-	var ping wire.Request
-	ping.StartMulti(0, 0)
 	o.preamble = wire.KerberosPreamble
-	if o.write(ping.Append(wire.AppendHeader(wire.AppendToken(nil, []byte{0}), c.link.service, "probe", ""), 0, time.Second)) != nil {
+	if o.write(wire.AppendProbe(wire.AppendToken(nil, []byte{0}), c.link.service, time.Second)) != nil {
 		return unknownLogin
 	}
 	r := bufio.NewReader(o.stream)

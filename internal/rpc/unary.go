@@ -125,12 +125,12 @@ func (s *Server) connect(limit retry.Limit, ch Channel) (*conn, error) {
 }
 
 // Invoke calls a method whose messages carry no cell block. A nil param is an
-// empty message.
+// empty message, and a nil result is not read.
 func (s *Server) Invoke(limit retry.Limit, ch Channel, method string, param, result proto.Message) error {
 	req := &wire.Request{Method: method, Param: wire.Marshal(param), Trace: s.links[ch].pool.Trace(limit.Ctx)}
 	reply := s.Start(ch, req, limit.Deadline).Wait(limit)
 	defer reply.Release()
-	if reply.Err != nil {
+	if reply.Err != nil || result == nil {
 		return reply.Err
 	}
 	if err := wire.Unmarshal(reply.Body, result); err != nil {

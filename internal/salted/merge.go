@@ -15,13 +15,12 @@ import (
 // maxOpening is how many buckets wait for their first page at once.
 const maxOpening = 16
 
-// Merge opens a scan of unsalted keys in each bucket, and returns a cursor over all
-// their rows in order. If together is set, it waits for their first rows at once.
-func Merge(salt Salt, scan hbase.Scan, together bool, open func(hbase.Scan) (driver.Cursor, error)) (driver.Cursor, error) {
-	m := &merge{salt: salt, reverse: scan.Reverse, limit: scan.Limit, width: 1}
-	if together {
-		m.width = maxOpening
+// Scan opens a scan in each bucket, and returns a cursor over all their rows in order.
+func (t *transport) Scan(table string, scan hbase.Scan) (driver.Cursor, error) {
+	if err := checkFilter("scan", table, scan.Filter); err != nil {
+		return nil, err
 	}
+	m := &merge{salt: t.salt, reverse: scan.Reverse, limit: scan.Limit}
 	if progress := scan.Progress; progress != nil {
 		var mu sync.Mutex
 		scan.Progress = func(p hbase.ScanProgress) {
@@ -31,8 +30,8 @@ func Merge(salt Salt, scan hbase.Scan, together bool, open func(hbase.Scan) (dri
 			progress(p)
 		}
 	}
-	for i := range salt.Buckets() {
-		c, err := open(within(string([]byte{byte(i)}), scan))
+	for i := range t.salt.Buckets() {
+		c, err := t.Transport.Scan(table, within(string([]byte{byte(i)}), scan))
 		if err != nil {
 			m.Close()
 			return nil, err
@@ -54,9 +53,9 @@ func within(bucket string, scan hbase.Scan) hbase.Scan {
 }
 
 type merge struct {
-	salt               Salt
-	reverse            bool
-	width, limit, rows int
+	salt        Salt
+	reverse     bool
+	limit, rows int
 
 	buckets []*bucket
 	// Each bucket that has not ended is in heads, with the one whose row is next at
@@ -90,7 +89,7 @@ func (m *merge) Next(ctx context.Context) (hbase.Row, error) {
 
 // read takes a row from some of the unread buckets. Those that fail stay unread.
 func (m *merge) read(ctx context.Context) (failure error) {
-	from := max(len(m.unread)-m.width, 0)
+	from := max(len(m.unread)-maxOpening, 0)
 	turn := m.unread[from:]
 	if b := turn[0]; len(turn) == 1 {
 		b.row, b.err = b.Next(ctx)
@@ -121,6 +120,13 @@ func (m *merge) later(a, b *bucket) int {
 		a, b = b, a
 	}
 	return strings.Compare(b.row.Key, a.row.Key)
+}
+
+// Lend is safe, since a bucket is not read again until its row has been passed on.
+func (m *merge) Lend() {
+	for _, b := range m.buckets {
+		b.Lend()
+	}
 }
 
 func (m *merge) Close() {

@@ -116,10 +116,3 @@ func (t *transport) MutateMany(ctx context.Context, table string, ms []*hbase.Mu
 	}
 	return results
 }
-
-func (t *transport) Scan(table string, scan hbase.Scan) (driver.Cursor, error) {
-	if err := checkFilter("scan", table, scan.Filter); err != nil {
-		return nil, err
-	}
-	return Merge(t.salt, scan, true, func(scan hbase.Scan) (driver.Cursor, error) { return t.Transport.Scan(table, scan) })
-}

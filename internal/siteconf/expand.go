@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"regexp"
+	"strconv"
 	"strings"
 	"sync"
 )
@@ -50,4 +51,13 @@ func (s *Site) variable(name string) (string, bool) {
 		return fallback, true
 	}
 	return value, set
+}
+
+// ParseInt reads a number as Hadoop does: decimal, or hexadecimal after 0x.
+func ParseInt(text string) (int64, error) {
+	base := 10
+	if strings.HasPrefix(strings.ToLower(strings.TrimPrefix(text, "-")), "0x") {
+		base = 0
+	}
+	return strconv.ParseInt(text, base, 64)
 }

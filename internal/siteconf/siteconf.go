@@ -51,6 +51,23 @@ type element struct {
 // Keys returns the keys that have a value, in order.
 func (s *Site) Keys() []string { return slices.Sorted(maps.Keys(s.values)) }
 
+// Find is Load of a path or, if that is empty, of HBASE_CONF_DIR. With neither, it returns
+// a Site with no Path and no properties.
+func Find(path string) (*Site, error) {
+	if path != "" {
+		return Load(path)
+	}
+	dir := os.Getenv("HBASE_CONF_DIR")
+	if dir == "" {
+		return new(Site), nil
+	}
+	site, err := Load(dir)
+	if err != nil {
+		return nil, fmt.Errorf("HBASE_CONF_DIR: %w", err)
+	}
+	return site, nil
+}
+
 // Load reads a file, or a folder's hbase-site.xml, and those that it includes.
 func Load(path string) (*Site, error) {
 	if info, err := os.Stat(path); err == nil && info.IsDir() {

@@ -3,9 +3,10 @@ package timeline
 import (
 	"fmt"
 	"math"
-	"strconv"
 	"strings"
 	"time"
+
+	"github.com/remora-hbase/remora/internal/siteconf"
 )
 
 // A Release is a line of the Java client whose retry loops are alike.
@@ -45,12 +46,8 @@ type keyReader struct {
 func (k *keyReader) number(key string, otherwise int) int {
 	text, err := k.lookup(key)
 	if text = strings.TrimSpace(text); text != "" {
-		base := 10
-		if strings.HasPrefix(strings.ToLower(text), "0x") {
-			base = 0
-		}
-		n, parseErr := strconv.ParseInt(text, base, 32)
-		if otherwise = int(n); parseErr != nil || n < 0 {
+		n, parseErr := siteconf.ParseInt(text)
+		if otherwise = int(n); parseErr != nil || n < 0 || n > math.MaxInt32 {
 			err = fmt.Errorf("%s=%q: the Java client needs a whole number from 0 to %d", key, text, math.MaxInt32)
 		}
 	}

@@ -111,3 +111,21 @@ func appendLength(b []byte, field tag, n int) []byte {
 
 // sizeField is the size of a delimited field of n bytes, numbered below 16.
 func sizeField(n int) int { return 1 + protowire.SizeBytes(n) }
+
+// each visits the values of a repeated varint field, packed or not.
+func (f *fields) each(visit func(uint64) error) error {
+	if f.tag&7 != delimited {
+		return visit(f.value)
+	}
+	for b := f.bytes; len(b) > 0; {
+		v, n := protowire.ConsumeVarint(b)
+		if n < 0 {
+			return errBadMessage
+		}
+		if err := visit(v); err != nil {
+			return err
+		}
+		b = b[n:]
+	}
+	return nil
+}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"time"
 
 	"github.com/remora-hbase/remora/internal/pb"
 )
@@ -30,6 +31,13 @@ func AppendHeader(b []byte, service, user, compressor string) []byte {
 			Url: new(""), Revision: new(""), User: new(""), Date: new(""), SrcChecksum: new(""),
 		},
 	}))
+}
+
+// AppendProbe appends a header and then a ping, to learn what a port is.
+func AppendProbe(b []byte, service string, timeout time.Duration) []byte {
+	var ping Request
+	ping.StartMulti(0, 0)
+	return ping.Append(AppendHeader(b, service, "remora-probe", ""), 0, timeout)
 }
 
 // AppendToken appends bytes after their length.

@@ -14,20 +14,6 @@ import (
 	"github.com/remora-hbase/remora/internal/pb"
 )
 
-// PrefixEnd returns the first key after all that have the prefix, or "" if there
-// is none.
-func PrefixEnd(prefix string) string {
-	for strings.HasSuffix(prefix, "\xff") {
-		prefix = prefix[:len(prefix)-1]
-	}
-	if prefix == "" {
-		return ""
-	}
-	end := []byte(prefix)
-	end[len(end)-1]++
-	return string(end)
-}
-
 // mend replaces the filters on keys that HBase gets wrong with ones that mean the
 // same. A wrapped filter is one inside SKIP or WHILE, which is never told that its
 // scan is reversed.

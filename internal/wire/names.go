@@ -75,6 +75,14 @@ func TableString(name *pb.TableName) string {
 	return name.GetNamespace() + ":" + name.GetQualifier()
 }
 
+// EncodedName returns the hash that ends a region's name, or "" if it has none.
+func EncodedName(region string) string {
+	if name, hashed := strings.CutSuffix(region, "."); hashed {
+		return name[strings.LastIndexByte(name, '.')+1:]
+	}
+	return ""
+}
+
 // ServerAddr returns a server's host and port, or "" if it has no host.
 func ServerAddr(name *pb.ServerName) string {
 	if name.GetHostName() == "" {

@@ -2,6 +2,7 @@ package wire
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/remora-hbase/remora/hbase"
 )
@@ -63,4 +64,18 @@ func (s *Span) Empty() bool {
 		return !s.From.Inclusive || !s.To.Inclusive
 	}
 	return (s.Compare(s.From.Key, s.To.Key) > 0) != s.Reverse
+}
+
+// PrefixEnd returns the first key after all that have the prefix, or "" if there
+// is none.
+func PrefixEnd(prefix string) string {
+	for strings.HasSuffix(prefix, "\xff") {
+		prefix = prefix[:len(prefix)-1]
+	}
+	if prefix == "" {
+		return ""
+	}
+	end := []byte(prefix)
+	end[len(end)-1]++
+	return string(end)
 }

@@ -6,6 +6,7 @@
 package zk
 
 import (
+	"context"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -59,6 +60,19 @@ func Open(conn io.ReadWriter, timeout time.Duration) (*Session, error) {
 		return nil, ErrNotZooKeeper
 	}
 	return s, nil
+}
+
+// Visit gives use a session on a connection, and closes both. If the context ends first,
+// that interrupts it.
+func Visit(ctx context.Context, conn io.ReadWriteCloser, timeout time.Duration, use func(*Session) error) error {
+	defer conn.Close()
+	defer context.AfterFunc(ctx, func() { conn.Close() })()
+	session, err := Open(conn, timeout)
+	if err != nil {
+		return err
+	}
+	defer session.Close()
+	return use(session)
 }
 
 // Get returns a znode's data.

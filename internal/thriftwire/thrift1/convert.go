@@ -18,6 +18,7 @@ import (
 
 	"github.com/remora-hbase/remora/hbase"
 	"github.com/remora-hbase/remora/internal/thriftwire"
+	"github.com/remora-hbase/remora/internal/wire"
 )
 
 // Rows is the reply that lists rows. It leaves out those with no cells. A row's map is
@@ -160,9 +161,7 @@ func NewRegion(r hbase.Region) *Region {
 
 // Convert returns the region as one of a table.
 func (r *Region) Convert(table string) hbase.Region {
-	region := hbase.Region{Table: table, Name: r.Name, ID: r.ID, Start: r.Start, End: r.Stop, Server: thriftwire.JoinServer(r.Host, r.Port)}
-	if name, hashed := strings.CutSuffix(r.Name, "."); hashed {
-		region.EncodedName = name[strings.LastIndexByte(name, '.')+1:]
+	return hbase.Region{
+		Table: table, Name: r.Name, EncodedName: wire.EncodedName(r.Name), ID: r.ID, Start: r.Start, End: r.Stop, Server: thriftwire.JoinServer(r.Host, r.Port),
 	}
-	return region
 }

@@ -20,9 +20,10 @@ var suites = map[string]string{
 		get:64:columns=1:value-size=10 put:64:columns=1:value-size=10
 		get:64:rows=100000:columns=1:value-size=1000 put:64:rows=100000:columns=1:value-size=1000
 		get:16:rows=2000:columns=1:value-size=100000 put:16:rows=2000:columns=1:value-size=100000:duration=4s
-		get:4:rows=64:columns=1:value-size=5000000 put:4:rows=64:regions=2:columns=1:value-size=5000000:duration=4s
+		get:4:rows=64:columns=1:value-size=5000000
 		get:4:rows=128:columns=10000 put:4:rows=128:columns=10000
-		get:64:regions=1 put:64:regions=1 get:64:regions=1000 put:64:regions=1000 get:64:no-cache`,
+		get:64:regions=1 put:64:regions=1 get:64:regions=1000 put:64:regions=1000 get:64:no-cache
+		put:4:rows=64:regions=2:columns=1:value-size=5000000:duration=4s`,
 	"growth": `get:1024 get:10240 get:64:rows=50000 get:64 get:64:regions=320
 		get:4:rows=1280:columns=1000 get:4:rows=128:columns=10000 put:1024 put:10240`,
 }

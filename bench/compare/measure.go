@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"os/exec"
 	"strings"
 	"time"
@@ -24,21 +25,30 @@ type measurement struct {
 	serverCPUPerOp float64
 }
 
-// takeTurns measures each contender once in each round.
+// takeTurns measures each contender once in each round. A peer that fails is left with no
+// measurements, and the rest go on.
 func (p plan) takeTurns(ctx context.Context, cluster *realhbase.Cluster, contenders []*contender, what benchCase) ([][]measurement, error) {
-	runs := make([][]measurement, len(contenders))
+	runs, failed := make([][]measurement, len(contenders)), make([]bool, len(contenders))
 	for round := range p.rounds {
 		for turn := range contenders {
 			i, compiling := (turn+round)%len(contenders), p.javaWarmup
 			if round > 0 {
 				compiling = 0
 			}
-			procstat.AwaitCompilers(cluster.PIDs()...)
-			m, err := contenders[i].measure(ctx, cluster, what, compiling)
-			if err != nil {
-				return nil, fmt.Errorf("%s: %w", contenders[i].name, err)
+			if failed[i] {
+				continue
 			}
-			runs[i] = append(runs[i], m)
+			procstat.AwaitCompilers(cluster.PIDs()...)
+			switch m, err := contenders[i].measure(ctx, cluster, what, compiling); {
+			case err == nil:
+				runs[i] = append(runs[i], m)
+			case !contenders[i].isPeer() || ctx.Err() != nil:
+				return nil, fmt.Errorf("%s: %w", contenders[i].name, err)
+			default:
+				fmt.Fprintf(os.Stderr, "%s failed in %s: %v\n", contenders[i].name, what.name, err)
+				contenders[i].process.end()
+				runs[i], failed[i], contenders[i].process = nil, true, nil
+			}
 		}
 	}
 	return runs, nil

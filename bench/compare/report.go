@@ -21,6 +21,10 @@ func report(w io.Writer, title string, contenders []*contender, runs [][]measure
 	p99s := []float64{math.Inf(1)}
 	ours := map[int][]float64{}
 	for i, c := range contenders {
+		if len(runs[i]) == 0 {
+			fmt.Fprintf(table, "%s\tfailed\t\t\t\t\t\t\t\n", c.name)
+			continue
+		}
 		column := func(get func(measurement) float64) []float64 {
 			var values []float64
 			for _, m := range runs[i] {

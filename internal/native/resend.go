@@ -2,7 +2,6 @@ package native
 
 import (
 	"errors"
-	"strings"
 	"sync"
 	"time"
 
@@ -67,9 +66,9 @@ func (r *runner) resend(limit retry.Limit) *sync.WaitGroup {
 	return sending
 }
 
-// repeatedNonce reports whether an error is how HBase 1 says that it has already applied
-// a write. 1.4 fails as it reads the request's cells a second time, to find the values.
+// repeatedNonce reports whether an error is how HBase 1.2 says that it has already applied
+// a write.
 func repeatedNonce(err error) bool {
 	e, ok := errors.AsType[*hbase.ServerError](err)
-	return ok && (e.Name() == "OperationConflictException" || e.Name() == "DoNotRetryIOException" && strings.HasPrefix(e.Message, "Cell count of"))
+	return ok && e.Name() == "OperationConflictException"
 }

@@ -3,6 +3,8 @@ package wire
 import (
 	"slices"
 
+	"google.golang.org/protobuf/encoding/protowire"
+
 	"github.com/remora-hbase/remora/hbase"
 	"github.com/remora-hbase/remora/internal/pb"
 	"github.com/remora-hbase/remora/jbytes"
@@ -92,21 +94,13 @@ func (a *Action) Mutation(m *hbase.Mutation, maxCell int, nonce Nonce) error {
 	if err != nil {
 		return err
 	}
-	*a = Action{Class: ClassOf(m), Priority: m.Priority, Message: a.Message[:0], Cells: Grow(a.Cells[:0], size)}
-	for i := range m.Edits {
-		e := &m.Edits[i]
-		c, stamp, typ := cutColumn(e.Column), m.TimestampOf(*e), CellPut
-		if m.Kind == hbase.KindDelete {
-			typ = deleteType(c.single, e.OneVersion)
-		}
-		if !stamp.Set {
-			stamp.Millis = ServerTime
-		}
-		a.Cells = AppendCell(a.Cells, m.Key, c.family, c.qualifier, stamp.Millis, typ, e.Value)
-	}
-
+	*a = Action{Class: ClassOf(m), Priority: m.Priority, Message: a.Message[:0], Cells: a.Cells[:0]}
 	b := appendVarint(appendBytes(a.Message, 1, m.Key), 2, uint64(mutationTypes[m.Kind]))
-	b = appendVarint(b, 8, uint64(len(m.Edits)))
+	if m.Kind.Accumulates() {
+		a.NonceGroup, b = nonce.Group, appendVarint(appendAmounts(Grow(b, size), m.Edits), 9, nonce.Number)
+	} else {
+		a.Cells, b = appendCells(Grow(a.Cells, size), m), appendVarint(b, 8, uint64(len(m.Edits)))
+	}
 	if m.Timestamp.Set {
 		b = appendVarint(b, 4, uint64(m.Timestamp.Millis))
 	}
@@ -116,13 +110,38 @@ func (a *Action) Mutation(m *hbase.Mutation, maxCell int, nonce Nonce) error {
 	if m.TTL != 0 {
 		b = appendAttribute(b, 5, "_ttl", jbytes.Int64(m.TTL.Milliseconds()))
 	}
-	if m.Kind.Accumulates() {
-		a.NonceGroup, b = nonce.Group, appendVarint(b, 9, nonce.Number)
-	}
 	if b, err = appendTimeRange(b, 7, m.TimeRange); err == nil {
 		a.Message, err = appendAttributes(b, 5, m.Attributes)
 	}
 	return err
+}
+
+func appendCells(block []byte, m *hbase.Mutation) []byte {
+	for i := range m.Edits {
+		e := &m.Edits[i]
+		c, stamp, typ := cutColumn(e.Column), m.TimestampOf(*e), CellPut
+		if m.Kind == hbase.KindDelete {
+			typ = deleteType(c.single, e.OneVersion)
+		}
+		if !stamp.Set {
+			stamp.Millis = ServerTime
+		}
+		block = AppendCell(block, m.Key, c.family, c.qualifier, stamp.Millis, typ, e.Value)
+	}
+	return block
+}
+
+// appendAmounts puts the edits of an increment or an append in its message. For a column
+// that is new, a server answers with the cell that it was sent. In a cell block, that lies
+// in a buffer which another request may have taken by then.
+func appendAmounts(b []byte, edits []hbase.Edit) []byte {
+	for i := range edits {
+		c, value := cutColumn(edits[i].Column), edits[i].Value
+		size := sizeField(len(c.qualifier)) + sizeField(len(value)) + 1 + protowire.SizeVarint(ServerTime)
+		b = appendBytes(appendLength(b, 3, sizeField(len(c.family))+sizeField(size)), 1, c.family)
+		b = appendVarint(appendBytes(appendBytes(appendLength(b, 2, size), 1, c.qualifier), 2, value), 3, ServerTime)
+	}
+	return b
 }
 
 func deleteType(oneColumn, oneVersion bool) CellType {

@@ -3,6 +3,7 @@ package wire
 import (
 	"bytes"
 	"errors"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -179,6 +180,36 @@ func TestTableNames(t *testing.T) {
 		got, err := CanonicalTable(name)
 		if got != want || (err != nil) != (want == "") || err == nil && TableString(TableName(got)) != want {
 			t.Errorf("%q gave %q, %v", name, got, err)
+		}
+	}
+}
+
+// A server can answer with the cell that it was sent, after it has let the block's buffer go.
+func TestAmountsStayOutOfTheCellBlock(t *testing.T) {
+	long := strings.Repeat("x", 40<<10)
+	for _, m := range []*hbase.Mutation{
+		hbase.NewIncrement("r").Add("d:a", 1).Add("e:", -2),
+		hbase.NewAppend("r").Set("d:a", nil).Set("d:"+long, []byte(long)),
+	} {
+		var (
+			a    Action
+			sent pb.MutationProto
+			got  []hbase.Edit
+		)
+		if err := errors.Join(a.Mutation(m, -1, Nonce{1, 2}), Unmarshal(a.Message, &sent)); err != nil {
+			t.Fatal(err)
+		}
+		for _, family := range sent.GetColumnValue() {
+			for _, q := range family.GetQualifierValue() {
+				if q.Value == nil || q.GetTimestamp() != ServerTime {
+					t.Errorf("the %v has no value, or has timestamp %d", m.Kind, q.GetTimestamp())
+				}
+				got = append(got, hbase.Edit{Column: family.GetFamily() + ":" + q.GetQualifier(), Value: []byte(q.GetValue())})
+			}
+		}
+		same := slices.EqualFunc(got, m.Edits, func(a, b hbase.Edit) bool { return a.Column == b.Column && bytes.Equal(a.Value, b.Value) })
+		if !same || len(a.Cells) > 0 || sent.GetAssociatedCellCount() > 0 || sent.GetNonce() != 2 {
+			t.Errorf("the %v has %d bytes of cells, nonce %d and the edits %.40v", m.Kind, len(a.Cells), sent.GetNonce(), got)
 		}
 	}
 }

@@ -9,8 +9,8 @@ import (
 const (
 	readLane = iota
 	writeLane
-	// The lone lane is for writes that are not safe to repeat, or that need a request
-	// of their own.
+	// The lone lane is for writes that are not safe to repeat, that are large, or that
+	// need a request of their own.
 	loneLane
 	bulkLane
 	lanes
@@ -19,6 +19,9 @@ const (
 // loneSlots is how many unmerged writes a server is given at once, beside those that
 // cover the network. It is about its number of handlers.
 const loneSlots = 32
+
+// largeWrite is the size from which a write costs a server more in a Multi than alone.
+const largeWrite = 64 << 10
 
 // A kind is how a lane fills its requests.
 type kind struct {
@@ -45,7 +48,7 @@ func (g *Group) laneFor(a *wire.Action) int {
 		return readLane
 	case a.Class == wire.Write && g.Requests != nil:
 		return bulkLane
-	case a.Class == wire.Write && a.Shape == wire.Plain:
+	case a.Class == wire.Write && a.Shape == wire.Plain && (g.batch || a.Size() < largeWrite):
 		return writeLane
 	}
 	return loneLane

@@ -76,9 +76,8 @@ func Grow(b []byte, n int) []byte {
 	if n += len(b); n <= max(cap(b), owned) || n > 1<<maxPooledBits {
 		return slices.Grow(b, n-len(b))
 	}
-	larger := append(newBuffer(n, n).b, b...)
-	Reuse(b)
-	return larger
+	defer Reuse(b)
+	return append(newBuffer(n, n).b, b...)
 }
 
 // Reuse returns what the owner of an encoding buffer should keep for its next use: the

@@ -28,14 +28,14 @@ type measurement struct {
 // takeTurns measures each contender once in each round. A peer that fails is left with no
 // measurements, and the rest go on.
 func (p plan) takeTurns(ctx context.Context, cluster *realhbase.Cluster, contenders []*contender, what benchCase) ([][]measurement, error) {
-	runs, failed := make([][]measurement, len(contenders)), make([]bool, len(contenders))
+	runs := make([][]measurement, len(contenders))
 	for round := range p.rounds {
 		for turn := range contenders {
 			i, compiling := (turn+round)%len(contenders), p.javaWarmup
 			if round > 0 {
 				compiling = 0
 			}
-			if failed[i] {
+			if len(runs[i]) < round { // it has failed
 				continue
 			}
 			procstat.AwaitCompilers(cluster.PIDs()...)
@@ -47,7 +47,7 @@ func (p plan) takeTurns(ctx context.Context, cluster *realhbase.Cluster, contend
 			default:
 				fmt.Fprintf(os.Stderr, "%s failed in %s: %v\n", contenders[i].name, what.name, err)
 				contenders[i].process.end()
-				runs[i], failed[i], contenders[i].process = nil, true, nil
+				runs[i], contenders[i].process = nil, nil
 			}
 		}
 	}

@@ -42,7 +42,8 @@ func report(w io.Writer, title string, contenders []*contender, runs [][]measure
 			median(column(func(m measurement) float64 { return m.serverCPUPerOp })),
 			median(column(func(m measurement) float64 { return m.RSS })))
 		if c.isPeer() {
-			if rates, cpus = append(rates, median(rate)), append(cpus, cpu); p99 > 0 { // or no whole call ended in time
+			rates, cpus = append(rates, median(rate)), append(cpus, cpu)
+			if p99 > 0 { // or no whole call ended in time
 				p99s = append(p99s, p99)
 			}
 		} else {

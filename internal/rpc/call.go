@@ -139,9 +139,11 @@ func (g *Group) submitByLane(calls []*Call) {
 	for _, c := range calls {
 		i, ok := g.shareOf[c.lane]
 		if !ok {
-			if i, g.shareOf[c.lane] = len(g.shareOf), len(g.shareOf); i == len(g.shares) {
-				g.shares = append(g.shares, nil)
-			}
+			i = len(g.shareOf)
+			g.shareOf[c.lane] = i
+		}
+		if i == len(g.shares) {
+			g.shares = append(g.shares, nil)
 		}
 		g.shares[i] = append(g.shares[i], c)
 	}
